@@ -1,0 +1,1 @@
+"""A supervisor that retunes a MOOS-IvP helm before each turn."""

@@ -1,0 +1,1 @@
+"""Legs, turns, settings and tracking error: SI, east-north-up, yaw from east."""

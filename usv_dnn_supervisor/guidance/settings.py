@@ -1,0 +1,35 @@
+"""The helm's settings that we may change, and a plan for them through one turn."""
+
+from typing import NamedTuple
+
+UNSET = -1.0  # how the helm shows a lead or a damper that the mission does not give
+
+
+class Settings(NamedTuple):
+    """The three values of a waypoint behaviour that we may change, in metres."""
+
+    lead: float
+    damper: float
+    capture_radius: float
+
+
+class Plan(NamedTuple):
+    """The settings for one turn, in metres: up to its waypoint, and out of it."""
+
+    capture_radius: float  # wheel-over: how far from the waypoint the turn starts
+    turn_lead: float  # from wheel-over until the next turn is decided
+    straight_lead: float  # on the leg that leads to the waypoint
+    damper: float
+
+    @classmethod
+    def holding(cls, settings: Settings) -> "Plan":
+        """The plan that keeps these settings throughout."""
+        return cls(settings.capture_radius, settings.lead, settings.lead, settings.damper)
+
+    def on_approach(self) -> Settings:
+        """What the helm gets when the turn is decided."""
+        return Settings(self.straight_lead, self.damper, self.capture_radius)
+
+    def in_turn(self, mission: Settings) -> Settings:
+        """What the helm gets once it moves on; our wheel-over was for that one waypoint."""
+        return Settings(self.turn_lead, self.damper, mission.capture_radius)

@@ -1,0 +1,1 @@
+"""MOOS-IvP: its wire, its strings, its mission files and its logs."""

@@ -1,0 +1,1 @@
+"""The boat estimate, the two networks and the decision, as plain objects."""

@@ -13,6 +13,7 @@ from usv_dnn_supervisor.supervisor.envelope import UPDATE_DELAY_S, most_capture
 ALIGNED = math.cos(math.radians(45))  # wide enough for a boat that crabs into a strong current
 SETTLE_S = 6.0  # so long aligned with a leg, and the turn onto it is over
 HORIZON_S = 60.0  # a longer run up to a waypoint counts as one of this length
+LISTEN_S = 10.0  # of driving before the first update, to hear who else writes to the helm
 
 
 def aligned(leg: Leg, yaw: float) -> bool:

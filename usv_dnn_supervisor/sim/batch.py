@@ -1,0 +1,82 @@
+"""Sails scenarios with no sockets, alone or under the same decision code as the nodes run."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from usv_dnn_supervisor.guidance.tracking import Measures
+from usv_dnn_supervisor.sim.fleet import Fleet
+from usv_dnn_supervisor.sim.records import Records
+from usv_dnn_supervisor.sim.scenario import Scenario
+from usv_dnn_supervisor.supervisor.profile import Profile
+from usv_dnn_supervisor.supervisor.situation import Situation
+
+if TYPE_CHECKING:  # a voyage with no supervisor need not load onnxruntime
+    from usv_dnn_supervisor.supervisor.decision import Decision
+
+
+class Turn(NamedTuple):
+    """One decision, and what came of it."""
+
+    step: int
+    time: float
+    situation: Situation
+    decision: "Decision"
+    mean_error: float  # m, over the turn's stretch; NaN if none of it was scored
+
+
+@dataclass(frozen=True)
+class Result:
+    """One voyage."""
+
+    measures: Measures
+    finished: bool  # false if the boat was still under way at four times the time it should take
+    track: Records  # rows of `fleet.TRACK`; empty unless recorded
+    turns: tuple[Turn, ...] = ()
+    profile: Profile | None = None  # what the supervisor learned
+
+
+def sail(
+    scenarios: Sequence[Scenario],
+    supervisor: "Callable[[Situation], Decision] | None" = None,
+    profiles: Sequence[Profile | None] | None = None,
+    *,
+    record: bool = False,
+) -> list[Result]:
+    """Sails each scenario to its end; `supervisor` is usually a `decision.Supervisor`."""
+    return sail_fleet(Fleet(scenarios, record=record), supervisor, profiles)
+
+
+def sail_fleet(
+    fleet: Fleet,
+    supervisor: "Callable[[Situation], Decision] | None" = None,
+    profiles: Sequence[Profile | None] | None = None,
+) -> list[Result]:
+    """The same, for a fleet that is laid out already; it starts again from its beginning."""
+    fleet.restart()
+    decided: list[list[tuple[int, Situation, Decision]]] = [[] for _ in fleet.states]
+    if supervisor is None:
+        fleet.sail_alone()
+    else:
+        fleet.begin_watch(profiles)
+        while waiting := fleet.sail_to_decisions().tolist():
+            for i in waiting:
+                situation = Situation(*fleet.situations[i].tolist())
+                decision = supervisor(situation)
+                fleet.plans[i] = decision.plan
+                decided[i].append((int(fleet.states["leg"][i]), situation, decision))
+
+    def turn(first_leg: int, leg: int, situation: Situation, decision: "Decision") -> Turn:
+        _, mean_error, time = fleet.results[leg].item()
+        return Turn(leg - first_leg, time, situation, decision, mean_error)
+
+    return [
+        Result(
+            fleet.measures(i),
+            bool(fleet.states["finished"][i]),
+            fleet.track(i),
+            tuple(turn(int(fleet.edges[i]), *made) for made in decided[i]),
+            Profile.of(fleet.estimates[i]) if supervisor else None,
+        )
+        for i in range(len(fleet.states))
+    ]

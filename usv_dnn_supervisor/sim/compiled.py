@@ -1,0 +1,63 @@
+"""Compiles the simulator, and with it the plain functions that the boat runs as Python."""
+
+import hashlib
+import inspect
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from types import ModuleType
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.extending import register_jitable
+
+from usv_dnn_supervisor.guidance import geometry, tracking
+from usv_dnn_supervisor.supervisor import drift, envelope, estimator, situation, steering, timing
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_SHARED = (geometry, tracking, envelope, timing, steering, drift, estimator, situation)
+_KERNELS = ("records", "noise", "motion", "autopilot", "laws", "step", "watch", "fleet", "trials")
+
+
+def _cache_directory() -> Path:
+    """Named after all compiled source: numba notices a change only in an entry point's own file."""
+    files = [Path(inspect.getfile(module)) for module in _SHARED]
+    files += [Path(__file__).with_name(f"{name}.py") for name in _KERNELS]
+    digest = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:16]
+    home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+    return Path(home) / "usv_dnn_supervisor" / digest
+
+
+def inner(function: Function) -> Function:
+    """Makes a function callable from compiled code."""
+    return cast("Function", register_jitable(error_model="numpy")(function))
+
+
+def entry(function: Function) -> Function:
+    """Compiles a function on its first call from Python, and keeps the result on disk."""
+    return cast("Function", numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def across_cores(work: Callable[[int, int], None], count: int) -> None:
+    """Calls `work(first, last)` over `range(count)` in pieces, on every core that we may use."""
+    cores = numba.config.NUMBA_NUM_THREADS
+    if count < 2 or cores < 2:
+        work(0, count)
+        return
+    pieces = min(count, 8 * cores)
+    edges = [count * piece // pieces for piece in range(pieces + 1)]
+    with ThreadPoolExecutor(cores) as pool:
+        list(pool.map(work, edges, edges[1:]))
+
+
+def _share(module: ModuleType) -> None:
+    for _, function in inspect.getmembers(module, inspect.isfunction):
+        if function.__module__ == module.__name__:
+            inner(function)
+
+
+numba.config.CACHE_DIR = str(_cache_directory())
+for _module in _SHARED:
+    _share(_module)

@@ -1,0 +1,97 @@
+"""The one compiled step: hull, autopilot and helm, each on its own clock, and the score."""
+
+import math
+
+from usv_dnn_supervisor.guidance.geometry import along_track, distance
+from usv_dnn_supervisor.guidance.tracking import tracking_error
+from usv_dnn_supervisor.sim import autopilot, laws, motion
+from usv_dnn_supervisor.sim.compiled import inner
+from usv_dnn_supervisor.sim.records import Record, Records
+from usv_dnn_supervisor.supervisor import timing
+
+# Why `advance` came back.
+TIME_UP, FIX, ORDER, MOVED_ON, FINISHED = range(5)
+
+DEGREE = math.radians(1)  # the helm's course domain has steps of one
+
+
+@inner
+def assign(settings: Record, lead: float, damper: float, capture_radius: float) -> None:
+    """Fills a record of settings."""
+    settings.lead, settings.damper, settings.capture_radius = lead, damper, capture_radius
+
+
+@inner
+def _reached(setup: Record, state: Record, leg: Record) -> bool:
+    ax, ay, bx, by, x, y = leg.start_x, leg.start_y, leg.end_x, leg.end_y, state.fix_x, state.fix_y
+    away, capture = distance(x, y, bx, by), laws.capture_radius(setup, state, leg)
+    state.nearest = min(state.nearest, away)
+    if away < capture:
+        state.captures += 1
+        return True
+    if leg.slip_radius > capture and state.nearest <= leg.slip_radius and away > state.nearest:
+        return True
+    return bool(leg.capture_line and along_track(bx, by, ax, ay, x, y) <= 0)
+
+
+@inner
+def _helm(setup: Record, state: Record, legs: Records) -> int:
+    event, leg = ORDER, legs[state.leg]
+    if _reached(setup, state, leg):
+        state.closest_left, state.closest_behind = state.closest_behind, state.closest_ahead
+        state.closest_ahead = math.inf
+        if leg.last:
+            state.finished, state.driving, state.desired_speed = True, False, 0.0
+            return FINISHED
+        state.leg += 1
+        event, leg = MOVED_ON, legs[state.leg]
+        state.nearest = distance(state.fix_x, state.fix_y, leg.end_x, leg.end_y)
+    state.desired_yaw = DEGREE * math.floor(laws.course(setup, state, leg) / DEGREE + 0.5)
+    state.desired_speed = leg.speed
+    return event
+
+
+@inner
+def _score(state: Record, leg: Record, dt: float) -> None:
+    x, y = state.x, state.y
+    state.closest_ahead = min(state.closest_ahead, distance(x, y, leg.end_x, leg.end_y))
+    state.closest_behind = min(state.closest_behind, distance(x, y, leg.start_x, leg.start_y))
+    if not leg.follows_line:
+        return
+    state.error = error = tracking_error(leg, x, y)
+    state.scored_s += dt
+    state.error_sum += error * dt
+    state.squared_sum += error * error * dt
+    state.timed_sum += (state.scored_s - dt / 2) * error * dt
+    state.max_error = max(state.max_error, error)
+    if state.scored_s >= state.next_sample:
+        if state.next_sample > 0:
+            state.rudder_travel += abs(state.desired_rudder - state.sampled_rudder)
+        state.sampled_rudder = state.desired_rudder
+        state.next_sample += 1.0
+    if timing.counts_for_level(leg, x, y, state.decided):
+        state.stretch_error += error * dt
+        state.stretch_s += dt
+
+
+@inner
+def advance(setup: Record, state: Record, legs: Records, until: float) -> int:
+    """Sails on to the next fix or tick of the helm, but not past `until`."""
+    while True:
+        due = min(state.next_step, state.next_helm)
+        while state.next_autopilot < min(due, until):
+            autopilot.steer(setup, state)
+            state.next_autopilot += setup.autopilot_period
+        state.time = min(due, until)
+        if due > until:
+            return TIME_UP
+        if state.next_helm < state.next_step:
+            state.next_helm += setup.helm_period
+            return _helm(setup, state, legs) if state.driving else ORDER
+        state.next_step += setup.step_period
+        motion.move(setup, state)
+        if state.driving:
+            _score(state, legs[state.leg], setup.step_period)
+        if state.steps % setup.steps_per_fix == 0:
+            motion.navigate(setup, state)
+            return FIX

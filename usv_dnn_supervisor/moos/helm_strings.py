@@ -1,0 +1,106 @@
+"""Reads what `pHelmIvP` posts. Each reader gives None, or nothing, for text that is not its own."""
+
+import math
+import re
+from typing import NamedTuple
+
+from usv_dnn_supervisor.guidance.behaviour import Behaviour
+from usv_dnn_supervisor.guidance.errors import InputError
+from usv_dnn_supervisor.guidance.settings import Settings
+from usv_dnn_supervisor.moos.mission_text import fields, number
+from usv_dnn_supervisor.moos.points import parse_points
+
+SUCCESS, DUPLICATE = "success", "duplicate"
+PARAM_ERROR, NAME_MISMATCH = "param_error", "name_mismatch"
+
+_POINTS = re.compile(r",points=(?:pts=\{([^{}]*)\})?")
+_COUNT = "([0-9]{1,9})"
+_STATUS = re.compile(
+    rf"(?:vname=([^,]*),)?behavior-name=([^,]*),"
+    rf"(?:(completed|cycled)|index={_COUNT}(?:,hits=[^,]*)?(?:,cycles={_COUNT})?)"
+)
+_RESULT = re.compile(r"bhv=([^,]*),var=([^,]*),time=[^,]*,result=(\w+),val=(.*)", re.DOTALL)
+
+
+class BehaviourSettings(NamedTuple):
+    """One `BHV_SETTINGS`. The helm rounds the speed and every length in it to one decimal."""
+
+    behaviour: Behaviour  # with no update variable: `IVPHELM_UPDATEVARS` has that
+    index: int  # of the waypoint that it was heading for
+    status_variable: str  # where it posts what `WPT_STAT` usually holds; empty if silenced
+    index_variable: str
+
+
+class WaypointStatus(NamedTuple):
+    """One `WPT_STAT`."""
+
+    vehicle: str  # empty with an event
+    behaviour: str
+    event: str  # `completed`, `cycled`, or empty while under way
+    index: int  # this and the next are 0 with an event
+    cycles: int
+
+
+class UpdateResult(NamedTuple):
+    """One `IVPHELM_UPDATE_RESULT`: one behaviour's answer to one update."""
+
+    behaviour: str
+    variable: str
+    result: str
+    update: str
+
+
+def parse_settings(text: str) -> BehaviourSettings | None:
+    """A waypoint behaviour's settings; None for another type of behaviour, or for damaged text."""
+    route = _POINTS.search(text)
+    if not (route and text.startswith("type=BHV_Waypoint,")):
+        return None
+    values = fields(text[: route.start()] + text[route.end() :])
+    try:
+        alternative = values.get("use_alt_speed") == "true" and number(values["speed_alt"]) >= 0
+        behaviour = Behaviour(
+            name=values["name"],
+            points=parse_points(route[1]) if route[1] else (),
+            speed=number(values["speed_alt" if alternative else "speed"]),
+            settings=Settings(
+                *(number(values[key]) for key in ("lead", "lead_damper", "capture_radius"))
+            ),
+            slip_radius=number(values["slip_radius"]),
+            capture_line=values.get("capture_line") in ("true", "absolute"),
+            lead_to_start=values.get("lead_to_start") == "true",
+            repeats=math.inf if values["repeats"] == "forever" else int(values["repeats"]),
+        )
+        index = int(values.get("currix", "0"))
+    except (InputError, KeyError, ValueError):
+        return None
+
+    def posted_as(name: str) -> str:
+        return "" if name == "silent" else name + values.get("post_suffix", "")
+
+    return BehaviourSettings(
+        behaviour,
+        index,
+        posted_as(values.get("wpt_status", "WPT_STAT")),
+        posted_as(values.get("wpt_index", "WPT_INDEX")),
+    )
+
+
+def parse_status(text: str) -> WaypointStatus | None:
+    """Where a waypoint behaviour is on its route."""
+    match = _STATUS.match(text)
+    if not match:
+        return None
+    vehicle, behaviour, event, index, cycles = match.groups("")
+    return WaypointStatus(vehicle, behaviour, event, int(index or 0), int(cycles or 0))
+
+
+def parse_result(text: str) -> UpdateResult | None:
+    """What a behaviour made of an update."""
+    match = _RESULT.fullmatch(text)
+    return UpdateResult(*match.groups()) if match else None
+
+
+def parse_update_variables(text: str) -> dict[str, str]:
+    """`IVPHELM_UPDATEVARS`: the variable that each behaviour listens to, by its name."""
+    pairs = (pair.partition("=") for pair in text.split(","))
+    return {name.strip(): variable.strip() for name, _, variable in pairs if variable.strip()}

@@ -172,7 +172,7 @@ def _waypoint(block: Block) -> WaypointBlock:
                 added += () if reverse else parse_point(value)
             else:
                 added = [] if key in ("point", "points") else added
-                behaviour = _with(behaviour, key, value)
+                behaviour = with_setting(behaviour, key, value)
         except InputError as error:
             raise line.error(f"{key if '=' in line.text else excerpt(key)}: {error}") from None
 
@@ -229,7 +229,9 @@ _FIELDS: dict[str, tuple[str, Callable[[str], Any]]] = {
 }
 
 
-def _with(behaviour: Behaviour, key: str, value: str) -> Behaviour:
+def with_setting(behaviour: Behaviour, key: str, value: str) -> Behaviour:
+    """The behaviour after one `key = value`; most keys concern neither route nor settings."""
+    key = _SPELLINGS.get(key, key)
     if (key, value.lower()) == ("capture_line", "absolute"):
         settings = behaviour.settings._replace(capture_radius=0.0)
         return replace(behaviour, settings=settings, capture_line=True, slip_radius=0.0)

@@ -43,8 +43,10 @@ class Behaviour:
                 return origin
             return self.points[int(min(at, self.steps - 1)) % len(self.points)]
 
+        # Without `lead_to_start` the way to the first waypoint is no leg to be near to.
+        before = step - 2 if self.lead_to_start or step != 1 else 0
         return Leg(
-            *waypoint(step - 2),
+            *waypoint(before),
             *waypoint(step - 1),
             *waypoint(step),
             *waypoint(step + 1),

@@ -31,8 +31,10 @@ def steer(setup: Record, state: Record) -> None:
         error, limit = state.desired_speed - speed, gains.speed_integral_limit
         thrust = state.desired_thrust + _pid(state.speed_pid, error, kp, kd, ki, limit, dt)
     state.desired_thrust = clamp(thrust, 0.0, gains.max_thrust)
+    if state.next_autopilot >= state.order_time + setup.order_delay:
+        state.heard_yaw = state.desired_yaw
     rudder = 0.0
     if thrust > 0:
-        error, limit = math.degrees(wrap(yaw - state.desired_yaw)), gains.integral_limit
+        error, limit = math.degrees(wrap(yaw - state.heard_yaw)), gains.integral_limit
         rudder = _pid(state.heading_pid, error, gains.kp, gains.kd, gains.ki, limit, dt)
     state.desired_rudder = clamp(rudder, -gains.max_rudder, gains.max_rudder)

@@ -1,11 +1,13 @@
 """Sails scenarios with no sockets, alone or under the same decision code as the nodes run."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from usv_dnn_supervisor.guidance.tracking import Measures
-from usv_dnn_supervisor.sim.fleet import Fleet
+from usv_dnn_supervisor.sim.fleet import Fleet, legs_of
 from usv_dnn_supervisor.sim.records import Records
 from usv_dnn_supervisor.sim.scenario import Scenario
 from usv_dnn_supervisor.supervisor.profile import Profile
@@ -13,6 +15,9 @@ from usv_dnn_supervisor.supervisor.situation import Situation
 
 if TYPE_CHECKING:  # a voyage with no supervisor need not load onnxruntime
     from usv_dnn_supervisor.supervisor.decision import Decision
+
+TYPICAL_OF = 64  # runs
+TYPICAL_LEGS = 1000  # a long voyage averages itself, and needs fewer runs
 
 
 class Turn(NamedTuple):
@@ -45,6 +50,17 @@ def sail(
 ) -> list[Result]:
     """Sails each scenario to its end; `supervisor` is usually a `decision.Supervisor`."""
     return sail_fleet(Fleet(scenarios, record=record), supervisor, profiles)
+
+
+def typical(scenario: Scenario) -> Scenario:
+    """The scenario with the seed whose unsupervised error is nearest to the mean over seeds.
+
+    Two runs of one real mission differ, by how the programs' ticks happen to fall.
+    """
+    runs = [replace(scenario, seed=seed) for seed in range(TYPICAL_OF)]
+    fleet = Fleet(runs[: max(TYPICAL_LEGS // len(legs_of(scenario)), 1)])
+    errors = np.array([result.measures.mean_error_m for result in sail_fleet(fleet)])
+    return runs[int(np.abs(errors - errors.mean()).argmin())]
 
 
 def sail_fleet(

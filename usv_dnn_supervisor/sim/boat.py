@@ -9,6 +9,16 @@ MAX_THRUST_POINTS = 32
 MAX_LATE_STEPS = 15  # how many steps of the hull navigation can be late by
 
 
+def mail_delay(time_warp: float) -> float:
+    """The mail's delay from a fix to the rudder, on the clock of a mission at this time warp.
+
+    Each of the three deliveries takes about 0.3 ms. Under a warp, MOOS also holds the helm's burst
+    of mail for 0.2 ms times the warp, in the client and again in the database.
+    """
+    held = 2 * 0.0002 * time_warp if time_warp > 1 else 0.0
+    return (3 * 0.0003 + held) * time_warp
+
+
 @dataclass(frozen=True)
 class Autopilot:
     """`pMarinePID`. Its heading gains are rudder for each degree of error."""
@@ -87,5 +97,6 @@ class Boat:
     step_rate: float = 4.0  # Hz, of the hull; a `Hull` wants 10 or more
     steps_per_fix: int = 2  # the old `uSimMarine` posts at every step
     late_steps: int = 0  # a fix tells where the boat was so many steps ago
+    order_delay: float = 0.0  # s, see `mail_delay`; it counts up to one tick of the helm
     compass_error: float = 0.0  # rad, added to the yaw
     speed_over_ground: bool = False  # what `NAV_SPEED` is; else it is through the water

@@ -25,6 +25,9 @@ Records: TypeAlias = Any  # a structured array
 PID_MEMORY = 9  # pMarinePID averages this many differences
 TRAIL = MAX_LATE_STEPS + 1
 LAW_CONSTANTS = 4
+# Separate programs never keep step. Where the helm's tick falls between the hull's decides whether
+# an order is acted on a whole step later, so its clock runs slow enough to pass through every case.
+HELM_SLIP = 1.01
 
 
 def _record(*members: str | tuple[Any, ...]) -> np.dtype[np.void]:
@@ -56,6 +59,7 @@ SETUP = _record(
     "autopilot_period",
     ("steps_per_fix", int),
     ("late_steps", int),
+    "order_delay",
     "compass_error",
     ("speed_over_ground", bool),
     ("law", int),  # see `laws`; 0 is the helm's own
@@ -71,7 +75,8 @@ STATE = _record(
     ("trail", float, (TRAIL, 4)),
     # What its programs last said.
     *("fix_x", "fix_y", "fix_yaw", "fix_speed", "desired_yaw", "desired_speed"),
-    *("desired_rudder", "desired_thrust", ("heading_pid", _PID), ("speed_pid", _PID)),
+    *("order_time", "heard_yaw", "desired_rudder", "desired_thrust"),
+    *(("heading_pid", _PID), ("speed_pid", _PID)),
     # The helm; `leg` is an index into the legs of all voyages.
     *(("leg", int), ("driving", bool), ("finished", bool), ("captures", int)),
     *("nearest", "crab", ("settings", _SETTINGS)),
@@ -106,11 +111,12 @@ def _setup(scenario: Scenario) -> tuple[Any, ...]:
         *zip(*points, strict=True),
         _values(boat.autopilot, _AUTOPILOT),
         _values(scenario.sea, _SEA),
-        1 / boat.helm_rate,
+        HELM_SLIP / boat.helm_rate,
         1 / boat.step_rate,
         1 / (boat.step_rate if boat.autopilot.coupled else boat.autopilot.rate),
         boat.steps_per_fix,
         boat.late_steps,
+        boat.order_delay,
         boat.compass_error,
         boat.speed_over_ground,
         0,
@@ -132,9 +138,11 @@ def pack(scenarios: Sequence[Scenario]) -> tuple[Records, Records]:
     states["driving"] = True
     for name in ("nearest", "closest_ahead", "closest_behind"):
         states[name] = math.inf
-    # The real programs' ticks drift past one another, so on average they are half a tick apart.
+    states["desired_yaw"] = states["heard_yaw"] = states["yaw"]
+    # Successive seeds spread the programs' first ticks evenly, by steps that never repeat.
+    helm, autopilot = (0.5 + np.outer((0.6180339887, 0.7548776662), states["random"] % 2**20)) % 1
     states["next_step"] = setups["step_period"]
-    states["next_helm"] = np.minimum(setups["helm_period"], setups["step_period"]) / 2
-    phase = np.where(setups["autopilot"]["coupled"], 0.999, 0.45)
-    states["next_autopilot"] = phase * setups["autopilot_period"]
+    states["next_helm"] = helm * setups["helm_period"]
+    autopilot[setups["autopilot"]["coupled"] > 0] = 0.999
+    states["next_autopilot"] = autopilot * setups["autopilot_period"]
     return setups, states

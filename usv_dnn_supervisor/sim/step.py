@@ -46,6 +46,7 @@ def _helm(setup: Record, state: Record, legs: Records) -> int:
         state.leg += 1
         event, leg = MOVED_ON, legs[state.leg]
         state.nearest = distance(state.fix_x, state.fix_y, leg.end_x, leg.end_y)
+    state.heard_yaw, state.order_time = state.desired_yaw, state.time
     state.desired_yaw = DEGREE * math.floor(laws.course(setup, state, leg) / DEGREE + 0.5)
     state.desired_speed = leg.speed
     return event

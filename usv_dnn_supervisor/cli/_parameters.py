@@ -1,0 +1,50 @@
+"""The nodes' parameters as command-line options."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from usv_dnn_supervisor.guidance.errors import InputError
+from usv_dnn_supervisor.nodes.parameters import SPECS, Spec
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+
+def _parse(_: click.Context, option: click.Parameter, text: str | None) -> Any:
+    try:
+        return None if text is None else SPECS[str(option.name)].parse(text)
+    except InputError as error:
+        raise click.UsageError(str(error)) from error
+
+
+def _option(spec: Spec) -> Any:
+    names = {float: "NUMBER", int: "INTEGER", bool: "true|false", str: "TEXT"}
+    return click.option(
+        f"--{spec.name.replace('_', '-')}",
+        metavar="|".join(spec.choices) or names[spec.kind],
+        help=spec.description + (f"  [default: {spec.shown}]" if spec.shown else ""),
+        callback=_parse,
+        **({"is_flag": False, "flag_value": "true"} if spec.kind is bool else {}),
+    )
+
+
+def parameter_options(command: _Command) -> _Command:
+    """Adds an option for each parameter, `None` unless given, and those of the launch files."""
+    options = [
+        *map(_option, SPECS.values()),
+        click.option("--namespace", default="", help="The ROS namespace: one for each boat."),
+        click.option(
+            "--params-file",
+            type=click.Path(exists=True, dir_okay=False),
+            help="A ROS parameter file. Options override it.",
+        ),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def given(options: dict[str, Any]) -> dict[str, Any]:
+    """The parameters that the user has set."""
+    return {name: value for name, value in options.items() if value is not None}

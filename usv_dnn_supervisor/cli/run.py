@@ -1,0 +1,29 @@
+"""`usv-supervisor run`: vessel.launch.py without `ros2 launch`."""
+
+import time
+from typing import Any
+
+import click
+
+from usv_dnn_supervisor.cli._parameters import given, parameter_options
+from usv_dnn_supervisor.nodes.launcher import Launcher, ros_arguments
+from usv_dnn_supervisor.nodes.process import catch_stop_signals
+from usv_dnn_supervisor.nodes.requirements import require_ros
+
+
+@click.command()
+@parameter_options
+@click.option("--log-level", type=click.Choice(["debug", "info", "warn", "error"]), default="info")
+def command(namespace: str, params_file: str | None, log_level: str, **options: Any) -> None:
+    """Supervise a boat, beside its MOOSDB.
+
+    In shadow mode, the default, it only shows what it would do. Ctrl-C puts the mission's own
+    settings back.
+    """
+    require_ros()
+    stop = catch_stop_signals()
+    with Launcher(ros_arguments(given(options), namespace, params_file or "", log_level)) as nodes:
+        while not stop:
+            if not nodes.tend():
+                raise SystemExit(1)
+            time.sleep(0.2)

@@ -1,0 +1,1 @@
+"""Thin rclpy shells around the supervisor, and the table that starts them."""

@@ -1,0 +1,89 @@
+"""Starts the node table's processes as `ros2 launch` would, for where there is none."""
+
+import ctypes
+import json
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from types import TracebackType
+
+from usv_dnn_supervisor.nodes import table
+
+STOP_TIMEOUT_S = 10.0
+_PR_SET_PDEATHSIG = 1
+
+
+def ros_arguments(
+    parameters: Mapping[str, object],
+    namespace: str = "",
+    params_file: str = "",
+    log_level: str = "info",
+) -> list[str]:
+    """The command line that gives a process these; `parameters` override the file."""
+    # No log files: on a full disk they would keep ROS from starting.
+    arguments = ["--ros-args", "--disable-external-lib-logs", "--log-level", log_level]
+    if namespace.strip("/"):
+        arguments += ["-r", f"__ns:=/{namespace.strip('/')}"]
+    if params_file:
+        arguments += ["--params-file", params_file]
+    for name, value in parameters.items():
+        arguments += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
+    return arguments
+
+
+def end_with_parent() -> None:
+    """Has this process sent SIGTERM when its parent ends, even by `kill -9`."""
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
+
+
+class Launcher:
+    """One boat's processes, which are stopped in good order on leaving the `with` block."""
+
+    def __init__(self, arguments: Sequence[str], env: Mapping[str, str] | None = None) -> None:
+        """Starts them with these ROS arguments, and in this environment or else ours."""
+        self._arguments, self._env = arguments, env
+        self.processes = {name: self._start(name) for name in table.PROCESSES}
+        self._died: dict[str, float] = {}
+
+    def tend(self) -> bool:
+        """Starts again what has died; false if a process has refused its input."""
+        for name, process in self.processes.items():
+            status = process.poll()
+            if status == table.REFUSED:
+                return False
+            if status is None:
+                continue
+            if (
+                time.monotonic() - self._died.setdefault(name, time.monotonic())
+                >= table.RESPAWN_DELAY_S
+            ):
+                print(f"{name} ended with status {status}; starting it again", file=sys.stderr)
+                del self._died[name]
+                self.processes[name] = self._start(name)
+        return True
+
+    def __enter__(self) -> "Launcher":
+        """The processes are running already."""
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        """Waits for them to end, so that the bridge has put the mission's settings back."""
+        for process in self.processes.values():
+            process.terminate()
+        for process in self.processes.values():
+            try:
+                process.wait(STOP_TIMEOUT_S)
+            except subprocess.TimeoutExpired:
+                process.kill()
+                process.wait()
+
+    def _start(self, name: str) -> "subprocess.Popen[bytes]":
+        return subprocess.Popen(
+            [sys.executable, "-m", f"{__package__}.process", name, *self._arguments],
+            env=self._env,
+            preexec_fn=end_with_parent,  # noqa: PLW1509
+        )

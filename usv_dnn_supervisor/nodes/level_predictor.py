@@ -1,0 +1,29 @@
+"""DNN-1: judges each turn on the mission's own settings."""
+
+from typing import Any
+
+from usv_msgs import msg
+
+from usv_dnn_supervisor.nodes import topics
+from usv_dnn_supervisor.nodes.base import SupervisorNode
+from usv_dnn_supervisor.nodes.messages import from_message, to_message
+from usv_dnn_supervisor.supervisor.decision import assess
+from usv_dnn_supervisor.supervisor.networks import LevelPredictor, model_directory
+from usv_dnn_supervisor.supervisor.situation import Situation
+
+
+class LevelPredictorNode(SupervisorNode):
+    """Turns each `Approach` into an `Assessment`."""
+
+    NAME = "level_predictor"
+
+    def __init__(self, **options: Any) -> None:
+        """Loads the model."""
+        super().__init__(**options)
+        self._predictor = LevelPredictor(model_directory(self.config.model))
+        self._assessments = self.publisher(topics.ASSESSMENT)
+        self.subscribe(topics.APPROACH, self._on_approach)
+
+    def _on_approach(self, approach: Any) -> None:
+        assessment = assess(self._predictor, from_message(Situation, approach.situation))
+        self._assessments.publish(to_message(msg.Assessment, assessment, turn=approach.turn))

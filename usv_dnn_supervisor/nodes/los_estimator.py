@@ -1,0 +1,30 @@
+"""DNN-2: proposes better settings for a turn, and has DNN-1 score them."""
+
+from typing import Any
+
+from usv_msgs import msg
+
+from usv_dnn_supervisor.nodes import topics
+from usv_dnn_supervisor.nodes.base import SupervisorNode
+from usv_dnn_supervisor.nodes.messages import from_message, to_message
+from usv_dnn_supervisor.supervisor.decision import Assessment, propose
+from usv_dnn_supervisor.supervisor.networks import LevelPredictor, LosEstimator, model_directory
+
+
+class LosEstimatorNode(SupervisorNode):
+    """Turns each `Assessment` into a `Proposal`."""
+
+    NAME = "los_estimator"
+
+    def __init__(self, **options: Any) -> None:
+        """Loads the model."""
+        super().__init__(**options)
+        directory = model_directory(self.config.model)
+        self._estimator, self._predictor = LosEstimator(directory), LevelPredictor(directory)
+        self._proposals = self.publisher(topics.PROPOSAL)
+        self.subscribe(topics.ASSESSMENT, self._on_assessment)
+
+    def _on_assessment(self, heard: Any) -> None:
+        assessment = from_message(Assessment, heard)
+        proposal = propose(self._estimator, self._predictor, assessment, self.config.extra_passing)
+        self._proposals.publish(to_message(msg.Proposal, proposal, assessment=heard))

@@ -1,0 +1,66 @@
+"""One operating-system process of nodes, from its start to its orderly end."""
+
+import importlib
+import signal
+import sys
+import traceback
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import NoReturn
+
+from usv_dnn_supervisor.guidance.errors import InputError
+from usv_dnn_supervisor.nodes import table
+from usv_dnn_supervisor.nodes.requirements import how_to_install
+
+
+def catch_stop_signals() -> list[int]:
+    """A list to which each request to stop is added, so that none interrupts a restore."""
+    caught: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
+            signal.signal(number, lambda number, _: caught.append(number))
+    return caught
+
+
+def spin(names: Sequence[str], arguments: Sequence[str]) -> None:
+    """Runs these nodes until a signal or an exception; either way each is closed."""
+    stop = catch_stop_signals()
+
+    import rclpy
+    from rclpy.executors import SingleThreadedExecutor
+    from rclpy.signals import SignalHandlerOptions
+
+    try:
+        # rclpy's own handlers would shut ROS down before the nodes could close.
+        rclpy.init(args=list(arguments), signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        raise InputError(f"ROS cannot start: {' '.join(str(error).split())}") from error
+    with ExitStack() as stack:
+        stack.callback(rclpy.shutdown)
+        executor = SingleThreadedExecutor()
+        for name in names:
+            node = getattr(importlib.import_module(f"{__package__}.{name}"), table.NODES[name])()
+            stack.callback(node.destroy_node)
+            stack.callback(node.close)
+            executor.add_node(node)
+        while not stop:
+            executor.spin_once()  # a heartbeat ends each wait within a second
+
+
+def main(arguments: Sequence[str] = sys.argv) -> NoReturn:
+    """Runs the node or the process that the executable is named after."""
+    name = Path(arguments[0]).name
+    try:
+        spin(table.PROCESSES.get(name, (name,)), arguments)
+    except Exception as error:  # noqa: BLE001
+        advice = how_to_install(error) if isinstance(error, ImportError) else ""
+        if advice or isinstance(error, InputError):
+            sys.exit(f"Error: {advice or error}")
+        traceback.print_exc()
+        sys.exit(table.CRASHED)
+    sys.exit(0)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

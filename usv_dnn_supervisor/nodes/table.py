@@ -1,0 +1,19 @@
+"""Which nodes there are, and in which processes they run: for the launch files and the CLI."""
+
+NODES = {
+    "nav_ingest": "NavIngest",
+    "level_predictor": "LevelPredictorNode",
+    "los_estimator": "LosEstimatorNode",
+    "los_publisher": "LosPublisher",
+    "moos_bridge": "MoosBridge",
+}
+
+# The bridge is apart, so that it outlives the rest and can put the mission's settings back.
+PROCESSES = {
+    "moos_bridge": ("moos_bridge",),
+    "turn_supervisor": ("nav_ingest", "level_predictor", "los_estimator", "los_publisher"),
+}
+
+REFUSED = 1  # the exit status for bad input, which another start would not cure
+CRASHED = 70  # and for a fault of ours, after which a process is started again
+RESPAWN_DELAY_S = 1.0

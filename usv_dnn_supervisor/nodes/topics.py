@@ -1,0 +1,39 @@
+"""The topics between our nodes. Names are relative, so a namespace is all a second boat needs."""
+
+from typing import Any, NamedTuple
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from nav_msgs.msg import Path
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from usv_msgs import msg
+from visualization_msgs.msg import MarkerArray
+
+
+class Topic(NamedTuple):
+    """A topic, as both its ends must see it."""
+
+    name: str
+    message: Any
+    qos: QoSProfile
+
+
+_STREAM = QoSProfile(depth=100)
+# A node that is discovered a moment late, or a tool that is started later, still gets the last one.
+_LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+HELM = Topic("helm", msg.HelmReport, _STREAM)
+ROUTE = Topic("route", msg.Route, _LATCHED)
+ORDERS = Topic("orders", msg.Order, _STREAM)
+NAVIGATION = Topic("navigation", msg.Fix, QoSProfile(depth=1))
+BOAT = Topic("boat", msg.Boat, _LATCHED)
+APPROACH = Topic("approach", msg.Approach, _LATCHED)
+ASSESSMENT = Topic("assessment", msg.Assessment, _LATCHED)
+PROPOSAL = Topic("proposal", msg.Proposal, _LATCHED)
+DECISION = Topic("decision", msg.Decision, _LATCHED)
+OUTCOME = Topic("outcome", msg.Outcome, _STREAM)
+TURN_RESULT = Topic("turn_result", msg.TurnResult, _STREAM)
+ROUTE_PATH = Topic("route_path", Path, _LATCHED)
+TRACK = Topic("track", Path, QoSProfile(depth=1))
+MARKERS = Topic("markers", MarkerArray, QoSProfile(depth=10))
+HEALTH = Topic("health", DiagnosticStatus, _STREAM)
+DIAGNOSTICS = Topic("/diagnostics", DiagnosticArray, _STREAM)

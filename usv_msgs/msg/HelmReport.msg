@@ -1,0 +1,19 @@
+# All that the bridge has heard from MOOS since its last report. It is one stream, so that legs,
+# orders and fixes keep their order, and each report is complete, so that a late joiner needs no
+# earlier one. One goes out at least every 0.5 s, also while there is no MOOSDB.
+
+float64 time       # s of MOOS time, when this was sent
+float64 time_warp  # seconds of MOOS time in one real second
+string vehicle     # empty until it is known
+string behaviour   # the active waypoint behaviour, if any
+
+bool following  # leg is valid: the boat may be learned from, and its turn decided
+bool acting     # a decision would be posted to the helm; false in shadow mode
+string reason   # why not, if either of those is false
+
+uint64 epoch  # changes whenever earlier decisions become void
+uint32 step   # how many waypoints have been reached, through all cycles
+Leg leg
+
+Order[] orders  # oldest first
+Fix[] fixes     # oldest first; MOOS's own navigation, as it came

@@ -1,0 +1,25 @@
+# The leg that the helm is on, from start to end, with its neighbours. Positions are in metres in
+# the mission's frame. Where the route has no such point, before repeats start, and next and after
+# repeat the point before them.
+
+float64 before_x
+float64 before_y
+float64 start_x
+float64 start_y
+float64 end_x
+float64 end_y
+float64 next_x
+float64 next_y
+float64 after_x
+float64 after_y
+
+# The mission's own settings, never the supervisor's.
+float64 speed           # m/s
+float64 lead            # m; negative if unset
+float64 damper          # m; negative if unset
+float64 capture_radius  # m
+float64 slip_radius     # m
+bool capture_line
+
+bool follows_line  # false on the way to the first waypoint without lead_to_start
+bool last          # the behaviour completes at the end of this leg

@@ -1,0 +1,142 @@
+"""Routes and tracks from above, to scale and north up: one panel a voyage, all on one scale."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from usv_dnn_supervisor.guidance.geometry import Array, clamp
+from usv_dnn_supervisor.report.content import Voyage
+from usv_dnn_supervisor.report.scales import ERROR_COLOURS, error_edges, path_of, round_step
+
+WIDTH, MARGIN, HEAD, FOOT = 400, 24, 44, 26  # of a panel, in its own pixels
+MAX_POINTS = 40_000  # of a track in one panel
+MAX_MARKS = 400  # more waypoints than this would only blot the chart
+MAX_LABELS = 40
+
+
+class Mark(NamedTuple):
+    """A waypoint."""
+
+    x: float
+    y: float
+    label: str
+    colour: str  # by the predicted error where there is no track; else empty
+
+
+class Panel(NamedTuple):
+    """One voyage."""
+
+    title: str
+    caption: str
+    routes: list[str]  # SVG path data, as are the next two
+    unscored: str
+    scored: list[str]  # one for each error colour
+    marks: list[Mark]
+
+
+class TrackChart(NamedTuple):
+    """What the template draws."""
+
+    width: int
+    height: int
+    panels: list[Panel]
+    legend: list[tuple[str, str]]  # colour and label
+    bar_pixels: float
+    bar_metres: float
+
+
+class _View(NamedTuple):
+    east: float  # m, at the centre
+    north: float
+    scale: float  # pixels a metre
+    height: int
+
+    def pixels(self, x: Array, y: Array) -> tuple[Array, Array]:
+        middle = (HEAD + self.height - FOOT) / 2
+        return WIDTH / 2 + (x - self.east) * self.scale, middle - (y - self.north) * self.scale
+
+
+def track_chart(voyages: Sequence[Voyage]) -> TrackChart:
+    """The chart of these voyages, which have a route at least."""
+    view = _view(voyages)
+    edges = error_edges(max(map(_high_error, voyages)))
+    labels = [f"under {edges[0]:g}", *(f"{a:g} to {b:g}" for a, b in pairwise(edges))]
+    bar = round_step(50 / view.scale)
+    return TrackChart(
+        WIDTH,
+        view.height,
+        [_panel(voyage, view, edges) for voyage in voyages],
+        list(zip(ERROR_COLOURS, [*labels, f"over {edges[-1]:g} m"], strict=True)),
+        round(bar * view.scale, 1),
+        bar,
+    )
+
+
+def _high_error(voyage: Voyage) -> float:
+    """An error that few exceed, so that one spike does not flatten all the colours."""
+    errors = voyage.track.error if voyage.track else np.array([t.error_m for t in voyage.turns])
+    errors = errors[np.isfinite(errors)]
+    return float(np.percentile(errors, 97)) if len(errors) else 0.0
+
+
+def _view(voyages: Sequence[Voyage]) -> _View:
+    """Holds the routes and the scored tracks; the way from the dock may run off the edge."""
+    clouds = [np.array(route).reshape(-1, 2) for voyage in voyages for route in voyage.routes]
+    tracks = [voyage.track for voyage in voyages if voyage.track]
+    clouds += [np.column_stack([track.x, track.y])[np.isfinite(track.error)] for track in tracks]
+    points = np.concatenate(clouds)
+    low, high = points.min(axis=0), points.max(axis=0)
+    wide, tall = np.maximum(high - low, 10.0).tolist()
+    room = WIDTH - 2 * MARGIN
+    scale = min(room / wide, 1.1 * room / tall)
+    height = round(clamp(tall * scale, 80, 2 * room)) + 2 * MARGIN + HEAD + FOOT
+    east, north = ((low + high) / 2).tolist()
+    return _View(east, north, scale, height)
+
+
+def _panel(voyage: Voyage, view: _View, edges: list[float]) -> Panel:
+    routes = [path_of(*view.pixels(*np.array(route).T)) for route in voyage.routes if route]
+    unscored, *scored = _strokes(voyage, view, edges)
+    caption = "waypoints by the error expected on the mission's settings"
+    if measures := voyage.measures:
+        caption = f"mean error {measures.mean_error_m:.2f} m, at most {measures.max_error_m:.2f} m"
+    return Panel(voyage.name, caption, routes, unscored, scored, _marks(voyage, view, edges))
+
+
+def _strokes(voyage: Voyage, view: _View, edges: list[float]) -> list[str]:
+    """The track where it is not scored, and then where it has each colour."""
+    if not voyage.track:
+        return [""]
+    x, y = view.pixels(voyage.track.x, voyage.track.y)
+    error = voyage.track.error
+    colour = np.where(np.isfinite(error), np.digitize(error, edges), -1)
+    moved = np.hypot(np.diff(x // 1, prepend=np.inf), np.diff(y // 1, prepend=np.inf)) > 0
+    kept = np.flatnonzero(moved)
+    kept = kept[:: len(kept) // MAX_POINTS + 1]
+    x, y, colour = x[kept], y[kept], colour[kept]
+    strokes = []
+    for wanted in range(-1, len(ERROR_COLOURS)):
+        # A stroke runs on to the first point of the next colour, and is lifted after it.
+        begins = colour == wanted
+        after = np.r_[False, begins[:-1]]
+        lifted = np.flatnonzero(after & ~begins) + 1
+        on = np.where(begins | after, x, np.nan)
+        strokes.append(path_of(np.insert(on, lifted, np.nan), np.insert(y, lifted, np.nan)))
+    return strokes
+
+
+def _marks(voyage: Voyage, view: _View, edges: list[float]) -> list[Mark]:
+    turns = sorted(voyage.turns, key=lambda turn: turn.error_m)
+    worst_at = list({(turn.x, turn.y): turn for turn in turns}.values())
+    if voyage.track and len(worst_at) > MAX_MARKS:
+        return []
+    marks = []
+    for turn in worst_at[-MAX_MARKS:]:
+        x, y = view.pixels(np.array(turn.x), np.array(turn.y))
+        label = str(turn.waypoint) if len(worst_at) <= MAX_LABELS else ""
+        predicted = not voyage.track and turn.mission_error_m is not None
+        colour = ERROR_COLOURS[np.digitize(turn.error_m, edges)] if predicted else ""
+        marks.append(Mark(round(float(x), 1), round(float(y), 1), label, colour))
+    return marks

@@ -1,0 +1,1 @@
+"""The operator's tools ashore: they work on missions and logs, never on a live boat."""

@@ -20,12 +20,13 @@ def _parse(_: click.Context, option: click.Parameter, text: str | None) -> Any:
 
 def _option(spec: Spec) -> Any:
     names = {float: "NUMBER", int: "INTEGER", bool: "true|false", str: "TEXT"}
+    bare: dict[str, Any] = {"is_flag": False, "flag_value": "true"} if spec.kind is bool else {}
     return click.option(
         f"--{spec.name.replace('_', '-')}",
         metavar="|".join(spec.choices) or names[spec.kind],
         help=spec.description + (f"  [default: {spec.shown}]" if spec.shown else ""),
         callback=_parse,
-        **({"is_flag": False, "flag_value": "true"} if spec.kind is bool else {}),
+        **bare,
     )
 
 

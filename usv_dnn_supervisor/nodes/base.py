@@ -35,7 +35,7 @@ class SupervisorNode(Node):  # type: ignore[misc]
         self._heartbeat = self.publisher(topics.HEALTH)
         self._diagnostics = self.publisher(topics.DIAGNOSTICS)
         self.health = Health(self.get_logger(), self._report_health)
-        self.every(HEARTBEAT_S, self._report_health)
+        self.every(HEARTBEAT_S, self._beat)
 
     def publisher(self, topic: topics.Topic) -> Any:
         """A publisher on one of our topics."""
@@ -48,6 +48,9 @@ class SupervisorNode(Node):  # type: ignore[misc]
     def every(self, seconds: float, callback: Callable[[], None]) -> Any:
         """A timer in real seconds, whatever the ROS clock does."""
         return self.create_timer(seconds, callback, clock=self._steady_clock)
+
+    def on_heartbeat(self) -> None:
+        """Called once a second."""
 
     def on_reconfigure(self) -> None:
         """Called when a live parameter has changed, and `config` holds its new value."""
@@ -75,6 +78,10 @@ class SupervisorNode(Node):  # type: ignore[misc]
             self.config = replace(self.config, **values)
             self.on_reconfigure()
         return SetParametersResult(successful=True)
+
+    def _beat(self) -> None:
+        self.on_heartbeat()
+        self._report_health()
 
     def _report_health(self) -> None:
         level, text = self.health.worst

@@ -1,0 +1,149 @@
+"""Takes navigation and the helm's orders, keeps the boat estimate, and says when a turn is due."""
+
+import heapq
+import math
+import time
+from typing import Any
+
+from usv_msgs import msg
+
+from usv_dnn_supervisor.guidance.leg import Leg
+from usv_dnn_supervisor.navigation.check import NavigationCheck
+from usv_dnn_supervisor.nodes import topics
+from usv_dnn_supervisor.nodes.base import SupervisorNode
+from usv_dnn_supervisor.nodes.health import SILENCE_S
+from usv_dnn_supervisor.nodes.messages import from_message, to_message
+from usv_dnn_supervisor.nodes.parameters import USUAL_LENGTH
+from usv_dnn_supervisor.nodes.pictures import Chart
+from usv_dnn_supervisor.nodes.profile_keeper import ProfileKeeper
+from usv_dnn_supervisor.nodes.sensor_feed import SensorFeed
+from usv_dnn_supervisor.supervisor.estimator import Fix
+from usv_dnn_supervisor.supervisor.lookout import Lookout
+from usv_dnn_supervisor.supervisor.profile import profile_path
+
+SAVE_S = 30.0
+
+
+class NavIngest(SupervisorNode):
+    """Turns `HelmReport`s and fixes into an `Approach` and an `Outcome` for each turn."""
+
+    NAME = "nav_ingest"
+
+    def __init__(self, **options: Any) -> None:
+        """Subscribes to the bridge, and to the sensors if navigation comes from ROS."""
+        super().__init__(**options)
+        self._helm, self._helm_arrived = msg.HelmReport(time_warp=1.0), time.monotonic()
+        self._vehicle, self._length = "", USUAL_LENGTH
+        self._lookout = Lookout(self._length)
+        self._keeper: ProfileKeeper | None = None
+        self._turn = msg.Turn()
+        self._driven = self._learned = False
+
+        self._approaches = self.publisher(topics.APPROACH)
+        self._outcomes = self.publisher(topics.OUTCOME)
+        self._boat = self.publisher(topics.BOAT)
+        self._chart = Chart(self)
+        self._source = "MOOS (NAV_X, NAV_Y, NAV_HEADING and NAV_SPEED)"
+        self._from_moos = self.config.navigation == "moos"
+        if not self._from_moos:
+            self._navigation = self.publisher(topics.NAVIGATION)
+            feed = SensorFeed(self, self._mission_time, self._on_sensor_fix, self._on_sensor_flaw)
+            self._source = feed.source
+        self._check = NavigationCheck(self._source, time.monotonic())
+        self.subscribe(topics.HELM, self._on_helm)
+        self.every(SAVE_S, self._save)
+
+    def on_heartbeat(self) -> None:
+        """Notices silence, and publishes the estimate and the pictures."""
+        self._follow()
+        self._chart.draw(self._check.latest, self._length)
+        if self._keeper:
+            self._keeper.report()
+            if self._boat.get_subscription_count():
+                self._boat.publish(to_message(msg.Boat, self._lookout.boat))
+
+    def close(self) -> None:
+        """Saves the profile."""
+        if self._keeper:
+            self._keeper.close(self._lookout.profile if self._learned else None)
+
+    def _save(self) -> None:
+        if self._keeper and self._learned:
+            self._keeper.keep(self._lookout.profile)
+
+    def _meet(self, vehicle: str) -> None:
+        self.close()
+        self._keeper = ProfileKeeper(profile_path(self.config.state_path, vehicle), self.health)
+        profile, self._length = self._keeper.saved, self.config.boat_length
+        if math.isnan(self._length):
+            self._length = profile.length if profile else USUAL_LENGTH
+            if not profile:
+                self.health.warn("length", f"boat_length is not set: taking {USUAL_LENGTH:g} m")
+        self._vehicle, self._learned = vehicle, False
+        self._lookout = Lookout(self._length, profile)
+
+    def _on_helm(self, helm: Any) -> None:
+        before, self._helm, self._helm_arrived = self._helm, helm, time.monotonic()
+        if helm.vehicle and helm.vehicle != self._vehicle:
+            self._meet(helm.vehicle)
+        if self._from_moos and not (helm.vehicle and before.vehicle):
+            # With no MOOSDB there can be no navigation, and the bridge has said so.
+            self._check = NavigationCheck(self._source, self._helm_arrived)
+        self._check.time_warp = helm.time_warp or 1.0
+        if helm.epoch != before.epoch:
+            self._lookout.follow(None)
+        self._follow()
+        fixes = helm.fixes if self._from_moos else ()
+        for heard in heapq.merge(helm.orders, fixes, key=lambda heard: heard.time):
+            if isinstance(heard, msg.Order):
+                self._driven = heard.speed > 0
+                self._lookout.hear_order(heard.time, heard.yaw)
+            else:
+                self._on_fix(from_message(Fix, heard))
+
+    def _mission_time(self) -> float:
+        since = time.monotonic() - self._helm_arrived
+        return float(self._helm.time + since * self._check.time_warp)
+
+    def _on_sensor_fix(self, fix: Fix) -> None:
+        if math.isfinite(sum(fix)):
+            self._navigation.publish(to_message(msg.Fix, fix))
+        self._on_fix(fix)
+
+    def _on_sensor_flaw(self, why: str) -> None:
+        self._check.reject(why, time.monotonic())
+        self._follow()
+
+    def _on_fix(self, fix: Fix) -> None:
+        self._check.hear(fix, time.monotonic(), self._driven)
+        self._follow()
+        situation = self._lookout.hear_fix(fix)
+        if situation is None:
+            return
+        self._publish_outcomes()
+        helm, self._learned = self._helm, True
+        self._turn = msg.Turn(
+            behaviour=helm.behaviour,
+            acting=helm.acting,
+            epoch=helm.epoch,
+            step=helm.step,
+            leg=helm.leg,
+        )
+        situation = to_message(msg.Situation, situation)
+        self._approaches.publish(msg.Approach(turn=self._turn, situation=situation))
+
+    def _follow(self) -> None:
+        """Gives the lookout the helm's leg, or none while we must neither act nor learn."""
+        now = time.monotonic()
+        if fault := self._check.fault(now):
+            self.health.error("navigation", fault)
+        elif self._check.latest:
+            self.health.ok("navigation", f"navigation is coming from {self._source}")
+        following = self._helm.following and now - self._helm_arrived < SILENCE_S and not fault
+        leg = from_message(Leg, self._helm.leg) if following else None
+        self._lookout.follow(leg, self._helm.step)
+        self._publish_outcomes()
+
+    def _publish_outcomes(self) -> None:
+        for _, mean_error, level in self._lookout.take_outcomes():
+            self._outcomes.publish(msg.Outcome(turn=self._turn, mean_error=mean_error, level=level))

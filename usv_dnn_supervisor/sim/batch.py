@@ -52,15 +52,25 @@ def sail(
     return sail_fleet(Fleet(scenarios, record=record), supervisor, profiles)
 
 
-def typical(scenario: Scenario) -> Scenario:
-    """The scenario with the seed whose unsupervised error is nearest to the mean over seeds.
+def errors_by_seed(scenario: Scenario) -> list[float]:
+    """The unsupervised mean error with the seeds 0, 1, 2 and so on.
 
-    Two runs of one real mission differ, by how the programs' ticks happen to fall.
+    Two runs of one real mission differ, by where the helm's tick happens to fall between the
+    simulator's. The seed stands for that.
     """
-    runs = [replace(scenario, seed=seed) for seed in range(TYPICAL_OF)]
-    fleet = Fleet(runs[: max(TYPICAL_LEGS // len(legs_of(scenario)), 1)])
-    errors = np.array([result.measures.mean_error_m for result in sail_fleet(fleet)])
-    return runs[int(np.abs(errors - errors.mean()).argmin())]
+    runs = min(max(TYPICAL_LEGS // len(legs_of(scenario)), 1), TYPICAL_OF)
+    results = sail([replace(scenario, seed=seed) for seed in range(runs)])
+    return [result.measures.mean_error_m for result in results]
+
+
+def typical(scenario: Scenario) -> Scenario:
+    """The scenario with the seed whose error is midway between the best and the worst seed's.
+
+    However a real run falls, no other is surer to be near to it.
+    """
+    errors = np.array(errors_by_seed(scenario))
+    middle = (errors.min() + errors.max()) / 2
+    return replace(scenario, seed=int(np.abs(errors - middle).argmin()))
 
 
 def sail_fleet(

@@ -25,9 +25,7 @@ Records: TypeAlias = Any  # a structured array
 PID_MEMORY = 9  # pMarinePID averages this many differences
 TRAIL = MAX_LATE_STEPS + 1
 LAW_CONSTANTS = 4
-# Separate programs never keep step. Where the helm's tick falls between the hull's decides whether
-# an order is acted on a whole step later, so its clock runs slow enough to pass through every case.
-HELM_SLIP = 1.01
+HELM_SLIP = 1.0005  # separate programs never quite keep step; this is the slip seen in real logs
 
 
 def _record(*members: str | tuple[Any, ...]) -> np.dtype[np.void]:

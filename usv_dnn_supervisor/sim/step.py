@@ -2,7 +2,7 @@
 
 import math
 
-from usv_dnn_supervisor.guidance.geometry import along_track, distance
+from usv_dnn_supervisor.guidance.geometry import along_track, clamp, distance, wrap
 from usv_dnn_supervisor.guidance.tracking import tracking_error
 from usv_dnn_supervisor.sim import autopilot, laws, motion
 from usv_dnn_supervisor.sim.compiled import inner
@@ -11,8 +11,6 @@ from usv_dnn_supervisor.supervisor import timing
 
 # Why `advance` came back.
 TIME_UP, FIX, ORDER, MOVED_ON, FINISHED = range(5)
-
-DEGREE = math.radians(1)  # the helm's course domain has steps of one
 
 
 @inner
@@ -35,6 +33,18 @@ def _reached(setup: Record, state: Record, leg: Record) -> bool:
 
 
 @inner
+def _whole_degrees(course: float, yaw: float) -> float:
+    """The course that the helm picks: it has a slight liking for the present heading.
+
+    Its utility falls by 100 over 180 degrees from the course, and from the heading by 5 over the
+    first 30 degrees and by 15 over the next 180.
+    """
+    degrees, to_heading = math.degrees(course), math.degrees(wrap(yaw - course))
+    liking = (5 / 30 if abs(to_heading) < 30 else 15 / 180) / (100 / 180)
+    return math.radians(math.floor(degrees + 0.5 + liking * clamp(to_heading, -0.5, 0.5)))
+
+
+@inner
 def _helm(setup: Record, state: Record, legs: Records) -> int:
     event, leg = ORDER, legs[state.leg]
     if _reached(setup, state, leg):
@@ -47,7 +57,7 @@ def _helm(setup: Record, state: Record, legs: Records) -> int:
         event, leg = MOVED_ON, legs[state.leg]
         state.nearest = distance(state.fix_x, state.fix_y, leg.end_x, leg.end_y)
     state.heard_yaw, state.order_time = state.desired_yaw, state.time
-    state.desired_yaw = DEGREE * math.floor(laws.course(setup, state, leg) / DEGREE + 0.5)
+    state.desired_yaw = _whole_degrees(laws.course(setup, state, leg), state.fix_yaw)
     state.desired_speed = leg.speed
     return event
 

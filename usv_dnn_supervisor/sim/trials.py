@@ -1,1 +1,125 @@
-"""placeholder"""
+"""Sails one turn again and again on different plans, from the very same state and weather."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from usv_dnn_supervisor.guidance.geometry import Array, distance
+from usv_dnn_supervisor.sim import step, watch
+from usv_dnn_supervisor.sim.compiled import across_cores, entry, inner
+from usv_dnn_supervisor.sim.fleet import Fleet
+from usv_dnn_supervisor.sim.records import PLAN, Record, Records
+
+# A trial goes on to the end of the leg out, and further if that is short, so that a plan also
+# answers for the state in which it leaves the boat.
+AFTERMATH_S, MOST_LEGS_AFTER = 20.0, 3
+
+TRIAL = np.dtype(
+    [
+        ("mean_error", np.float32),  # m, over the turn's own stretch; NaN if none of it is scored
+        ("passing", np.float32),  # m, the closest approach to its waypoint
+        ("error_sum", np.float32),  # m s; this and the next two are over the whole trial
+        ("rudder_travel", np.float32),
+        ("duration", np.float32),
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Turns:
+    """Voyages stopped where a decision was due: one row for each."""
+
+    voyages: NDArray[np.intp]
+    states: Records
+    situations: Array
+
+    @property
+    def legs(self) -> NDArray[np.intp]:
+        """Indices into the fleet's legs."""
+        return np.asarray(self.states["leg"])
+
+
+def as_plans(rows: Array) -> Records:
+    """Records of plans, from numbers whose last axis has the fields of `Plan`."""
+    return np.ascontiguousarray(rows, float).view(PLAN)[..., 0]
+
+
+def sail_choosing(fleet: Fleet, choose: Callable[[Turns], Array]) -> Turns:
+    """Sails a watched fleet to its end on the plans that `choose` gives, and keeps every turn."""
+    rounds = []
+    while len(waiting := fleet.sail_to_decisions()):
+        rounds.append(Turns(waiting, fleet.states[waiting], fleet.situations[waiting]))
+        fleet.plans[waiting] = as_plans(choose(rounds[-1]))
+    return Turns(
+        np.concatenate([turns.voyages for turns in rounds]),
+        np.concatenate([turns.states for turns in rounds], dtype=fleet.states.dtype),
+        np.concatenate([turns.situations for turns in rounds]),
+    )
+
+
+@inner
+def _horizon(legs: Records, turn: int) -> tuple[int, float]:
+    """The last leg of a trial, and how long it may take."""
+    at, seconds, first = turn, 0.0, 0.0
+    while True:
+        leg = legs[at]
+        seconds += distance(leg.start_x, leg.start_y, leg.end_x, leg.end_y) / leg.speed
+        first = seconds if at == turn else first
+        if leg.last or seconds - first >= AFTERMATH_S or at - turn == MOST_LEGS_AFTER:
+            return at, 3 * seconds + 60
+        at += 1
+
+
+@inner
+def _try(setup: Record, state: Record, legs: Records, onward: Records, trial: Record) -> None:
+    turn, began, error_sum, rudder = state.leg, state.time, state.error_sum, state.rudder_travel
+    last, allowed = _horizon(legs, turn)
+    judged, passed, event = False, False, step.FIX
+    while True:
+        ended = event in (step.FINISHED, step.TIME_UP) or state.leg > last
+        due = event == step.FIX and watch.decision_due(setup, state, legs[state.leg])
+        if (due or ended) and not judged:
+            trial.mean_error = state.stretch_error / state.stretch_s if state.stretch_s else math.nan
+            judged = True
+        if not passed and (ended or state.leg > turn + 1):
+            reached = state.leg + state.finished - turn
+            trial.passing = (state.closest_ahead, state.closest_behind, state.closest_left)[reached]
+            passed = True
+        if ended:
+            break
+        if due:
+            watch.adopt(state, legs[state.leg], onward[state.leg])
+        event = watch.advance(setup, state, legs, began + allowed)
+    trial.error_sum, trial.rudder_travel = state.error_sum - error_sum, state.rudder_travel - rudder
+    trial.duration = state.time - began
+
+
+@entry
+def _rehearse(
+    setups: Records, states: Records, plans: Records, trials: Records, legs: Records, onward: Records
+) -> None:
+    scratch = states[:1].copy()
+    for i in range(len(states)):
+        for j in range(plans.shape[1]):
+            scratch[0] = states[i]
+            watch.adopt(scratch[0], legs[states[i].leg], plans[i, j])
+            _try(setups[i], scratch[0], legs, onward, trials[i, j])
+
+
+def rehearse(fleet: Fleet, turns: Turns, candidates: Array, onward: Array) -> Records:
+    """One `TRIAL` for each turn and each of its candidate plans.
+
+    `onward` has a plan for every leg of the fleet, for the turns that follow within a trial.
+    """
+    plans, later = as_plans(candidates), as_plans(onward)
+    setups, trials = fleet.setups[turns.voyages], np.zeros(plans.shape, TRIAL)
+
+    def work(first: int, last: int) -> None:
+        own = (array[first:last] for array in (setups, turns.states, plans, trials))
+        _rehearse(*own, fleet.legs, later)
+
+    across_cores(work, len(plans))
+    return trials

@@ -84,7 +84,7 @@ def propose(
     if leave:
         return Proposal(assessment, Plan.holding(situation.settings), own, leave)
 
-    allowed = max(situation.capture_radius, own.passing_low) + extra_passing
+    allowed = max(own.overreach, 0.0) + extra_passing
     wished = min(wish.capture_radius, situation.max_capture)
     latest = min(wished, 0.9 * situation.capture_radius)
     for share in (0.0, 0.2, 0.45, 0.7, 1.0):
@@ -95,7 +95,7 @@ def propose(
         forecast = predictor.forecast(situation, plan)
         if not _finite(forecast):
             return Proposal(assessment, plan, forecast, "DNN-1 gave no number")
-        if forecast.passing_high <= allowed:
+        if forecast.overreach <= allowed:
             return Proposal(assessment, plan, forecast, "")
     return Proposal(assessment, plan, forecast, "it might pass the waypoint further off")
 

@@ -27,8 +27,8 @@ class Forecast(NamedTuple):
     level: int  # the likeliest
     probabilities: tuple[float, ...]  # of each level
     mean_error: float  # m
-    passing_low: float  # m: the boat will hardly pass the waypoint closer than this
-    passing_high: float  # m: nor further off than this
+    passing: float  # m: the closest approach to the waypoint
+    overreach: float  # m by which, at worst, it passes further off than allowed; may be negative
 
 
 def model_directory(model: str | Path) -> Path:
@@ -106,8 +106,8 @@ class LevelPredictor(_Network):
             1 + max(range(LEVELS), key=probabilities.__getitem__),
             probabilities,
             output["mean_error"],
-            output.get("passing_low", plan.capture_radius),
-            output.get("passing_high", plan.capture_radius),
+            output.get("passing", plan.capture_radius),
+            output.get("overreach", plan.capture_radius - situation.capture_radius),
         )
 
 

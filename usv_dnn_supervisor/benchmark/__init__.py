@@ -1,0 +1,1 @@
+"""Our models against the stock settings, tuned rivals and hindsight, on a fixed test set."""

@@ -1,6 +1,7 @@
 """The nodes' parameters as command-line options."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -37,7 +38,7 @@ def parameter_options(command: _Command) -> _Command:
         click.option("--namespace", default="", help="The ROS namespace: one for each boat."),
         click.option(
             "--params-file",
-            type=click.Path(exists=True, dir_okay=False),
+            type=click.Path(dir_okay=False, path_type=Path),
             help="A ROS parameter file. Options override it.",
         ),
     ]
@@ -46,6 +47,9 @@ def parameter_options(command: _Command) -> _Command:
     return command
 
 
-def given(options: dict[str, Any]) -> dict[str, Any]:
-    """The parameters that the user has set."""
-    return {name: value for name, value in options.items() if value is not None}
+def chosen(options: dict[str, Any], params_file: Path | None, namespace: str) -> dict[str, Any]:
+    """The parameters that the user has set, in the file and then on the command line."""
+    from usv_dnn_supervisor.nodes.params_file import read_params_file
+
+    from_file = read_params_file(params_file, namespace) if params_file else {}
+    return from_file | {name: value for name, value in options.items() if value is not None}

@@ -1,11 +1,12 @@
 """`usv-supervisor run`: vessel.launch.py without `ros2 launch`."""
 
 import time
+from pathlib import Path
 from typing import Any
 
 import click
 
-from usv_dnn_supervisor.cli._parameters import given, parameter_options
+from usv_dnn_supervisor.cli._parameters import chosen, parameter_options
 from usv_dnn_supervisor.nodes.launcher import Launcher, ros_arguments
 from usv_dnn_supervisor.nodes.process import catch_stop_signals
 from usv_dnn_supervisor.nodes.requirements import require_ros
@@ -14,15 +15,16 @@ from usv_dnn_supervisor.nodes.requirements import require_ros
 @click.command()
 @parameter_options
 @click.option("--log-level", type=click.Choice(["debug", "info", "warn", "error"]), default="info")
-def command(namespace: str, params_file: str | None, log_level: str, **options: Any) -> None:
+def command(namespace: str, params_file: Path | None, log_level: str, **options: Any) -> None:
     """Supervise a boat, beside its MOOSDB.
 
     In shadow mode, the default, it only shows what it would do. Ctrl-C puts the mission's own
     settings back.
     """
     require_ros()
+    arguments = ros_arguments(chosen(options, params_file, namespace), namespace, log_level)
     stop = catch_stop_signals()
-    with Launcher(ros_arguments(given(options), namespace, params_file or "", log_level)) as nodes:
+    with Launcher(arguments) as nodes:
         while not stop:
             if not nodes.tend():
                 raise SystemExit(1)

@@ -2,6 +2,7 @@
 
 import ctypes
 import json
+import re
 import signal
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import time
 from collections.abc import Mapping, Sequence
 from types import TracebackType
 
+from usv_dnn_supervisor.guidance.errors import InputError
 from usv_dnn_supervisor.nodes import table
 
 STOP_TIMEOUT_S = 10.0
@@ -16,18 +18,18 @@ _PR_SET_PDEATHSIG = 1
 
 
 def ros_arguments(
-    parameters: Mapping[str, object],
-    namespace: str = "",
-    params_file: str = "",
-    log_level: str = "info",
+    parameters: Mapping[str, object], namespace: str = "", log_level: str = "info"
 ) -> list[str]:
-    """The command line that gives a process these; `parameters` override the file."""
+    """The command line that gives a process these."""
+    if not re.fullmatch(r"(/?[A-Za-z]\w*(/[A-Za-z]\w*)*)?/?", namespace, re.ASCII):
+        raise InputError(
+            f"namespace is {namespace!r}, but must be names such as boat_1, joined by /, "
+            "each starting with a letter"
+        )
     # No log files: on a full disk they would keep ROS from starting.
     arguments = ["--ros-args", "--disable-external-lib-logs", "--log-level", log_level]
     if namespace.strip("/"):
         arguments += ["-r", f"__ns:=/{namespace.strip('/')}"]
-    if params_file:
-        arguments += ["--params-file", params_file]
     for name, value in parameters.items():
         arguments += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
     return arguments

@@ -44,6 +44,8 @@ class Spec:
 
     def parse(self, given: object) -> Any:
         """The value, from YAML or from text as it was typed; `InputError` if it is not allowed."""
+        if isinstance(given, list | dict):
+            raise InputError(f"{self.name} must be a single value")
         text = str(given).strip()
         try:
             value = _TRUTH[text.lower()] if self.kind is bool else self.kind(text)
@@ -72,7 +74,12 @@ class Parameters:
 
     moos_host: str = _parameter("localhost", "The host of the boat's MOOSDB.", _BRIDGE)
     moos_port: int = _parameter(9000, "Its port.", _BRIDGE, limits=(1, 65535))
-    time_warp: float = _parameter(1.0, "The mission's MOOSTimeWarp.", _BRIDGE, limits=(0.1, 1000))
+    time_warp: float = _parameter(
+        math.nan,
+        "The mission's MOOSTimeWarp. If unset, it is learned from the MOOSDB's clock.",
+        _BRIDGE,
+        limits=(0.1, 1000),
+    )
     mode: str = _parameter(
         "shadow",
         "Whether to retune the helm (active) or only to show what would be done (shadow).",
@@ -149,6 +156,9 @@ class Parameters:
         "Degrees clockwise to add to the sensor's heading: magnetic declination, or its mounting.",
         _INGEST,
         limits=(-180, 180),
+    )
+    use_sim_time: bool = _parameter(
+        False, "Stamp diagnostics by /clock. No timer or watchdog of ours depends on it.", ()
     )
 
     @classmethod

@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 
 from usv_dnn_supervisor.guidance.errors import InputError
 from usv_dnn_supervisor.guidance.geometry import Point
@@ -23,6 +24,7 @@ _IN_ORDER = {
 }
 
 
+@lru_cache(maxsize=8)  # the helm repeats the whole route with every change of a setting
 def parse_points(text: str, boat: Point = (0.0, 0.0)) -> tuple[Point, ...]:
     """The value of `points` or `polygon`; raises `InputError` with the cause, but no place.
 

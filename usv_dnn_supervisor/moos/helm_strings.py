@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from usv_dnn_supervisor.guidance.behaviour import Behaviour
@@ -17,16 +18,19 @@ _POINTS = re.compile(r",points=(?:pts=\{([^{}]*)\})?")
 _COUNT = "([0-9]{1,9})"
 _STATUS = re.compile(
     rf"(?:vname=([^,]*),)?behavior-name=([^,]*),"
-    rf"(?:(completed|cycled)|index={_COUNT}(?:,hits=[^,]*)?(?:,cycles={_COUNT})?)"
+    rf"(?:(completed|cycled)|index={_COUNT}(?:,hits=[^,]*)?(?:,cycles={_COUNT})?"
+    rf"(?:,dist={_COUNT})?)"
 )
 _RESULT = re.compile(r"bhv=([^,]*),var=([^,]*),time=[^,]*,result=(\w+),val=(.*)", re.DOTALL)
+
+_route = lru_cache(maxsize=8)(parse_points)  # the helm repeats the whole route after each update
 
 
 class BehaviourSettings(NamedTuple):
     """One `BHV_SETTINGS`. The helm rounds the speed and every length in it to one decimal."""
 
     behaviour: Behaviour  # with no update variable: `IVPHELM_UPDATEVARS` has that
-    index: int  # of the waypoint that it was heading for
+    index: int  # type: ignore[assignment]  # of the waypoint that it was heading for
     status_variable: str  # where it posts what `WPT_STAT` usually holds; empty if silenced
     index_variable: str
 
@@ -37,8 +41,9 @@ class WaypointStatus(NamedTuple):
     vehicle: str  # empty with an event
     behaviour: str
     event: str  # `completed`, `cycled`, or empty while under way
-    index: int  # this and the next are 0 with an event
+    index: int  # type: ignore[assignment]  # this and the next are 0 with an event
     cycles: int
+    distance: float = math.nan  # to that waypoint, in whole metres
 
 
 class UpdateResult(NamedTuple):
@@ -60,7 +65,7 @@ def parse_settings(text: str) -> BehaviourSettings | None:
         alternative = values.get("use_alt_speed") == "true" and number(values["speed_alt"]) >= 0
         behaviour = Behaviour(
             name=values["name"],
-            points=parse_points(route[1]) if route[1] else (),
+            points=_route(route[1]) if route[1] else (),
             speed=number(values["speed_alt" if alternative else "speed"]),
             settings=Settings(
                 *(number(values[key]) for key in ("lead", "lead_damper", "capture_radius"))
@@ -90,8 +95,9 @@ def parse_status(text: str) -> WaypointStatus | None:
     match = _STATUS.match(text)
     if not match:
         return None
-    vehicle, behaviour, event, index, cycles = match.groups("")
-    return WaypointStatus(vehicle, behaviour, event, int(index or 0), int(cycles or 0))
+    vehicle, behaviour, event, index, cycles, distance = match.groups("")
+    place = int(index or 0), int(cycles or 0), float(distance or "nan")
+    return WaypointStatus(vehicle, behaviour, event, *place)
 
 
 def parse_result(text: str) -> UpdateResult | None:
@@ -104,3 +110,16 @@ def parse_update_variables(text: str) -> dict[str, str]:
     """`IVPHELM_UPDATEVARS`: the variable that each behaviour listens to, by its name."""
     pairs = (pair.partition("=") for pair in text.split(","))
     return {name.strip(): variable.strip() for name, _, variable in pairs if variable.strip()}
+
+
+def parse_names(text: str) -> tuple[str, ...]:
+    """`IVPHELM_BHV_ACTIVE`: the behaviours that steer."""
+    return tuple(name.strip() for name in text.split(",") if name.strip())
+
+
+def parse_active_in_summary(text: str) -> tuple[str, ...] | None:
+    """The same from `IVPHELM_SUMMARY`, which has them only on a change or on request."""
+    match = re.search(r",active_bhvs=([^,]*)", text)
+    if not match:
+        return None
+    return () if match[1] == "none" else tuple(a.partition("$")[0] for a in match[1].split(":"))

@@ -13,8 +13,10 @@ _FIELDS = {key: field for field, key in KEYS.items()} | {"radius": "capture_radi
 
 # An update with one of these can move the route, or the boat's place on it.
 ROUTE_KEYS = frozenset(
-    ("points", "polygon", "xpoints", "point", "newpt", "currix", "order")
-    + ("greedy_tour", "shortest_tour")
+    (
+        *("points", "polygon", "xpoints", "point", "newpt"),
+        *("currix", "order", "greedy_tour", "shortest_tour"),
+    )
 )
 
 # The helm refuses to unset a damper. This one acts within a micrometre of the line, so never.
@@ -37,6 +39,11 @@ def moves_route(text: str) -> bool:
     return any(key in ROUTE_KEYS for key, _ in parse_update(text))
 
 
+def never_duplicate(text: str) -> bool:
+    """Whether the helm takes this update even if it is the same as the last."""
+    return any(word in text.lower() for word in ("mod", "toggle", "engage"))
+
+
 def settings_in(text: str) -> dict[str, float]:
     """The fields of `Settings` that the helm takes from an update, even from a faulty one."""
     taken = {}
@@ -53,12 +60,24 @@ def settings_in(text: str) -> dict[str, float]:
     return taken
 
 
-def format_update(behaviour: str, values: Mapping[str, float]) -> str:
-    """The update that gives one behaviour these fields of `Settings`; with none, it only asks."""
-    if not re.fullmatch(r"[^#\s]([^#\n]*[^#\s])?", behaviour):
-        raise InputError(f"no update can name the behaviour {excerpt(behaviour)}; rename it")
-    parts = [f"name={behaviour}"]
-    for field, value in values.items():
-        length = NO_DAMPER if field == "damper" and value <= 0 else value
-        parts.append(f"{KEYS[field]}={length:.6f}".rstrip("0").rstrip("."))
-    return " # ".join(parts)
+def can_name(behaviour: str) -> bool:
+    """Whether an update can be addressed to this behaviour; `#` would begin another key."""
+    return bool(re.fullmatch(r"[^#\s]+", behaviour))
+
+
+def format_update(behaviour: str, values: Mapping[str, float], unlike: str = "") -> str:
+    """The update that gives one behaviour these fields of `Settings`; with none, it only asks.
+
+    It is spaced differently where it would be `unlike`, which the helm would take for a duplicate.
+    """
+    if not can_name(behaviour):
+        raise InputError(f"no update can name the behaviour {excerpt(behaviour)}")
+    text = " # ".join([f"name={behaviour}", *(_pair(*item) for item in values.items())])
+    return text.replace("=", " = ", 1) if text == unlike else text
+
+
+def _pair(field: str, value: float) -> str:
+    if field == "capture_radius" and value <= 0:
+        return "capture_line=absolute"  # the helm refuses a radius of 0 by number
+    length = max(value, NO_DAMPER) if field == "damper" else value
+    return f"{KEYS[field]}={length:.6f}".rstrip("0").rstrip(".")

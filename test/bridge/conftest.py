@@ -1,0 +1,168 @@
+"""A bridge and a simulated boat on one database, with no sockets and no real time."""
+
+import math
+from dataclasses import replace
+
+import pytest
+
+from usv_dnn_supervisor.bridge.clock import MoosClock
+from usv_dnn_supervisor.bridge.core import Bridge
+from usv_dnn_supervisor.bridge.display import Verdict
+from usv_dnn_supervisor.bridge.outbox import CLIENT_NAME
+from usv_dnn_supervisor.guidance.settings import Plan
+from usv_dnn_supervisor.sim import helm, programs
+from usv_dnn_supervisor.sim.boat import Boat
+from usv_dnn_supervisor.sim.database import Database
+from usv_dnn_supervisor.sim.missions import PAPER_ROUTE, PAPER_START, behaviour_on
+from usv_dnn_supervisor.sim.scenario import Scenario
+
+UNIX_TIME = 1.8e9
+PLAN = Plan(capture_radius=9.0, turn_lead=2.0, straight_lead=3.0, damper=0.5)
+
+
+class Rig:
+    """`planner` stands for the other four nodes: it is given each report, and may give a plan."""
+
+    def __init__(self, state_dir, boat=None, start=PAPER_START, active=True, **changes):
+        self.state_dir = state_dir
+        self.behaviour = replace(behaviour_on(PAPER_ROUTE, 2.0), **changes)
+        scenario = Scenario(
+            boat or Boat(helm_rate=2.0, step_rate=2.0, steps_per_fix=1), self.behaviour, start
+        )
+        self.programs = programs.Programs(scenario, Database("alpha", UNIX_TIME))
+        self.voyage = self.programs.voyage
+        self.now = self.since_turn = 0.0
+        self.bridge, self.report, self.connected = None, None, False
+        self.mail_held = False
+        self.planner = self.plan_once_a_leg
+        self.sent = []  # all that the bridge has posted
+        self._decided, self._starts = None, 0
+        self.start(active=active)
+
+    @property
+    def database(self):
+        return self.programs.database
+
+    @property
+    def updates(self):
+        return self.posted(self.behaviour.update_variable or "WPT_UPDATE")
+
+    @property
+    def reason(self):
+        return self.report.standing.reason
+
+    def posted(self, variable):
+        return [m.text or m.number for m in self.sent if m.key == variable and m.kind == "N"]
+
+    def start(self, active=True, blocks=(), warp=math.nan):
+        self.kill()
+        self._starts += 1
+        clock = MoosClock(warp, UNIX_TIME)
+        self.bridge = Bridge(clock, self.state_dir, 9000, blocks, self._starts * 10**6)
+        self.bridge.active = active
+        self.connect()
+
+    def kill(self):
+        self.disconnect()
+        self.bridge = None
+
+    def connect(self):
+        if self.bridge and not self.connected:
+            self.connected = self.database.join(CLIENT_NAME)
+            self.bridge.connect("alpha")
+            self.exchange()
+
+    def disconnect(self):
+        if self.connected:
+            self.database.leave(CLIENT_NAME)
+            self.bridge.disconnect()
+        self.connected = False
+
+    def restart_moosdb(self):
+        self.disconnect()
+        self.programs.database = Database("alpha", self.database.time)
+        self.database.join(programs.NAME)
+        self.programs.helm.connect(self.database)
+
+    def restart_helm(self, driving=True):
+        self.programs.post("DEPLOY", "true")
+        self.programs.post("MOOS_MANUAL_OVERRIDE", str(not driving).lower())
+        self.database.leave(helm.NAME)
+        self.voyage.restart_route(self.behaviour)
+        self.programs.helm = helm.SimulatedHelm(self.voyage, self.database)
+
+    def operator(self, text):
+        self.programs.post(self.behaviour.update_variable, text)
+
+    def plan_once_a_leg(self, report):
+        turn = (report.epoch, report.standing.step)
+        if report.standing.leg and turn != self._decided and self.since_turn >= 2:
+            self._decided = turn
+            leg = report.standing.leg
+            return PLAN._replace(capture_radius=leg.capture_radius) if leg.last else PLAN
+        return None
+
+    def step(self):
+        before, step = self.database.time, self.voyage.step
+        self.programs.step()
+        passed = min(max(self.database.time - before, 0.0), 1.0)
+        self.now += passed
+        self.since_turn = self.since_turn + passed if step == self.voyage.step else 0.0
+        self.exchange()
+
+    def run(self, seconds):
+        end = self.now + seconds
+        while self.now < end:
+            self.step()
+
+    def run_until(self, condition, seconds=600):
+        end = self.now + seconds
+        while not condition():
+            assert self.now < end, f"it never came about; the bridge says: {self.reason}"
+            self.step()
+
+    def retuned(self):
+        """Deploys, and sails until the helm has our settings for the second waypoint."""
+        self.programs.deploy()
+        self.run_until(lambda: self.voyage.settings.lead == PLAN.turn_lead)
+        self.run_until(lambda: self.voyage.settings == PLAN.on_approach())
+        self.run(1)
+        return self
+
+    def exchange(self):
+        while self.bridge:
+            self.bridge.hear(self.collect(), self.now)
+            posted = self.step_bridge()
+            if plan := self.planner(self.report):
+                step = self.report.standing.step
+                self.bridge.decide(Verdict(self.report.epoch, step, plan, True, "why not", 4, 2))
+            elif not posted:
+                return
+
+    def collect(self):
+        return self.database.collect(CLIENT_NAME) if self.connected and not self.mail_held else []
+
+    def step_bridge(self):
+        self.report = self.bridge.step(self.now)
+        for message in self.report.posts:
+            self.send(message._replace(source=CLIENT_NAME))
+        return bool(self.report.posts)
+
+    def send(self, message):
+        self.sent.append(message)
+        self.database.take(CLIENT_NAME, message)
+
+
+@pytest.fixture
+def rig_type():
+    return Rig
+
+
+@pytest.fixture
+def new_rig(tmp_path):
+    return lambda **options: Rig(tmp_path, **options)
+
+
+@pytest.fixture
+def rig(new_rig):
+    return new_rig()

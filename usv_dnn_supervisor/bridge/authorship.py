@@ -1,0 +1,52 @@
+"""Which updates are ours. The helm's answers do not say, but the posts that it answers do."""
+
+from collections import deque
+
+from usv_dnn_supervisor.bridge.outbox import CLIENT_NAME, Outbox
+from usv_dnn_supervisor.moos.wire import Message
+
+
+class Authorship:
+    """Listens on the update variables; an earlier supervisor's posts count as ours."""
+
+    def __init__(self, outbox: Outbox) -> None:
+        """With nothing heard."""
+        self._outbox = outbox
+        self.variables: set[str] = set()
+        self._texts: deque[str] = deque(maxlen=32)
+        self._last_word: dict[str, str] = {}
+        self._on_the_way: dict[str, str] = {}  # by variable, our newest post until it comes back
+
+    def listen_on(self, variable: str) -> None:
+        """Subscribes to an update variable."""
+        self.variables.add(variable)
+        self._outbox.subscribe(variable)
+
+    def post(self, variable: str, text: str) -> None:
+        """Posts an update."""
+        self.listen_on(variable)
+        self._outbox.post(variable, text)
+        self._on_the_way[variable] = text
+
+    def hear(self, message: Message) -> None:
+        """Takes a post on an update variable."""
+        ours = message.source == CLIENT_NAME
+        self._last_word[message.key] = message.text if ours else ""
+        if message.text in self._texts:
+            self._texts.remove(message.text)
+        if ours:
+            self._texts.append(message.text)
+            if self._on_the_way.get(message.key) == message.text:
+                del self._on_the_way[message.key]
+
+    def is_ours(self, text: str) -> bool:
+        """Whether we were the last to post this text."""
+        return text in self._texts
+
+    def all_arrived(self, variable: str) -> bool:
+        """Whether the MOOSDB has all that we posted on a variable."""
+        return variable not in self._on_the_way
+
+    def last_word(self, variable: str) -> str:
+        """What a helm would find on the variable if it restarted, if that is ours."""
+        return self._on_the_way.get(variable) or self._last_word.get(variable, "")

@@ -1,0 +1,61 @@
+"""MOOS time, kept from the stamps on the mail and never from this computer's calendar."""
+
+import math
+
+JUMP_S = 3.0  # of MOOS time; a MOOSDB posts its own every 2 s
+JUMP_REAL_S = 1.0  # a high warp makes much of a small delay
+STEADY_REAL_S = 3.0  # so long without a jump, and the clock is trusted again
+
+
+class MoosClock:
+    """Turns the steady clock into MOOS time, and notices when the two part."""
+
+    def __init__(self, warp: float, unix_offset: float) -> None:
+        """A warp of NaN is learned. Unix time is the steady clock plus `unix_offset`."""
+        self._given_warp, self._unix_offset = warp, unix_offset
+        self.warp = 1.0 if math.isnan(warp) else warp
+        self._stamp = self._stamped_at = math.nan
+        self._jumped_at = -math.inf
+
+    def forget(self) -> None:
+        """The next stamp is from a MOOSDB that may keep another time."""
+        self._stamp = self._stamped_at = math.nan
+
+    def hear(self, stamp: float, now: float) -> None:
+        """Takes the stamp of a message that has just been posted."""
+        if not math.isfinite(stamp):
+            return
+        if math.isnan(self._stamp):
+            self._learn_warp(stamp, now)
+        elif abs(stamp - self.time(now)) > max(JUMP_S, JUMP_REAL_S * self.warp):
+            self._jumped_at = now
+        self._stamp, self._stamped_at = stamp, now
+
+    def time(self, now: float) -> float:
+        """MOOS time."""
+        if math.isnan(self._stamp):
+            return (now + self._unix_offset) * self.warp
+        return self._stamp + (now - self._stamped_at) * self.warp
+
+    def fault(self, now: float) -> str:
+        """Why MOOS time cannot be trusted; empty if it can."""
+        if abs(self.warp - self._given_warp) > 0.01 * self.warp:
+            return (
+                f"the MOOSDB runs at a time warp of {self.warp:g}, but time_warp is "
+                f"{self._given_warp:g}; leave time_warp unset, or make the two agree"
+            )
+        if now - self._jumped_at < STEADY_REAL_S:
+            return (
+                "MOOS time is unsteady: a clock has jumped, mail comes in bursts, or not every "
+                f"program runs at a time warp of {self.warp:g}"
+            )
+        return ""
+
+    def _learn_warp(self, stamp: float, now: float) -> None:
+        """MOOS time is Unix time times the warp, unless one of the two calendars is wrong."""
+        ratio = stamp / max(now + self._unix_offset, 1.0)
+        nearest = round(min(ratio, 1e4), 1) if ratio > 0 else 0.0
+        if nearest > 0 and abs(ratio - nearest) < 1e-4 * nearest:
+            self.warp = nearest
+        else:
+            self.warp = 1.0 if math.isnan(self._given_warp) else self._given_warp

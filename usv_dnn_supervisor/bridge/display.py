@@ -1,0 +1,110 @@
+"""What we tell MOOS users: each decision for the log, a marker for `pMarineViewer`, an appcast."""
+
+import re
+from collections import deque
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from usv_dnn_supervisor.bridge.outbox import CLIENT_NAME, Outbox
+from usv_dnn_supervisor.bridge.standing import Standing
+from usv_dnn_supervisor.guidance.leg import Leg
+from usv_dnn_supervisor.guidance.settings import Plan
+from usv_dnn_supervisor.moos.mission_text import fields
+
+COLOURS = ("dodger_blue", "cyan", "yellow", "orange", "red")  # of the levels, by MOOS-IvP's names
+
+APPCAST_REQUEST = "APPCAST_REQ"
+APPCAST_EVERY_S = 1.0
+APPCAST_FOR_S = 30.0  # a viewer renews its request sooner than this
+
+
+class Verdict(NamedTuple):
+    """A decision, with the turn that it is for."""
+
+    epoch: int
+    step: int
+    plan: Plan
+    retune: bool
+    reason: str
+    mission_level: int
+    level: int
+
+
+def _text(text: str, special: str) -> str:
+    """Text that stays text inside a string whose parts are set off by these characters."""
+    return re.sub(rf"[{special}\s]+", " ", text)
+
+
+class Display:
+    """Posts them on one connection."""
+
+    def __init__(self, outbox: Outbox, vehicle: str) -> None:
+        """With nothing shown."""
+        self._outbox, self._vehicle = outbox, vehicle
+        self._events: deque[str] = deque(maxlen=8)
+        self._marked: Leg | None = None
+        self._shown: dict[str, str] = {}
+        self._appcasts = 0
+        self._asked_until = self._appcast_due = 0.0
+
+    def show_verdict(self, verdict: Verdict, standing: Standing, *, acting: bool) -> None:
+        """Logs a decision on the coming turn, and marks its waypoint with the level expected."""
+        action = ("retune" if acting else "would_retune") if verdict.retune else "leave"
+        settings = ",".join(f"{key}={value:g}" for key, value in verdict.plan._asdict().items())
+        self._outbox.post(
+            "USV_DECISION",
+            f"behaviour={_text(standing.name, ',=')},step={verdict.step},action={action},"
+            f"mission_level={verdict.mission_level},level={verdict.level},{settings},"
+            f"reason={_text(verdict.reason, ',=')}",
+        )
+        self._events.appendleft(f"turn {verdict.step + 1}: {action}, {verdict.reason}")
+        self._marked = standing.leg
+        level = verdict.level if acting else verdict.mission_level
+        label = f"level {verdict.mission_level}"
+        if verdict.retune:
+            label += f" to {verdict.level}" if acting else f" (could be {verdict.level})"
+        self._mark(f"msg={label},primary_color={COLOURS[min(max(level, 1), len(COLOURS)) - 1]}")
+
+    def show(self, standing: Standing, *, active: bool, ready: bool, now: float) -> None:
+        """Posts what has changed, and an appcast if one is due."""
+        if self._marked and standing.leg != self._marked:
+            self._mark("active=false")
+            self._marked = None
+        mode, status = "active" if active else "shadow", standing.reason or "acting"
+        values = {"USV_READY": str(ready).lower(), "USV_MODE": mode, "USV_STATUS": status}
+        if values != self._shown:
+            for variable, value in values.items() - self._shown.items():
+                self._outbox.post(variable, value)
+            self._shown = values
+        if self._appcast_due <= now < self._asked_until:
+            self._appcast_due = now + APPCAST_EVERY_S
+            lines = {"Mode": mode, "Behaviour": standing.name or "none", "Status": status}
+            self._appcast(lines, [] if standing.routine or not standing.reason else [status])
+
+    def hear_request(self, text: str, now: float) -> None:
+        """Takes a viewer's request for appcasts."""
+        wish = fields(text)
+        node, app = wish.get("node", "all"), wish.get("app", "all")
+        if node in ("all", self._vehicle) and app in ("all", CLIENT_NAME):
+            self._asked_until = now + APPCAST_FOR_S
+
+    def _appcast(self, lines: Mapping[str, str], warnings: list[str]) -> None:
+        self._appcasts += 1
+        table = (f"{heading + ':':<11}{_text(line, '!')}!@" for heading, line in lines.items())
+        parts = {
+            "proc": CLIENT_NAME,
+            "iter": self._appcasts,
+            "node": _text(self._vehicle, "!"),
+            "messages": "".join(table),
+            "events_total": len(self._events),
+            "events": "!@".join(_text(event, "!") for event in self._events),
+            "run_warning_total": len(warnings),
+            "run_warnings": "!@".join(f"1:{_text(warning, '!')}" for warning in warnings),
+        }
+        self._outbox.post("APPCAST", "!@#".join(f"{k}={v}" for k, v in parts.items() if v != ""))
+
+    def _mark(self, details: str) -> None:
+        if self._marked:
+            place = f"x={self._marked.end_x:.2f},y={self._marked.end_y:.2f}"
+            label = f"label={_text(self._vehicle, ',=')}_usv_turn"
+            self._outbox.post("VIEW_MARKER", f"type=diamond,width=6,{place},{label},{details}")

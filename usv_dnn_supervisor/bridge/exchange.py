@@ -1,0 +1,83 @@
+"""The updates that one behaviour has had, and the helm's answers to them."""
+
+from collections import deque
+from collections.abc import Mapping
+
+from usv_dnn_supervisor.moos import updates
+from usv_dnn_supervisor.moos.helm_strings import DUPLICATE, SUCCESS, UpdateResult
+from usv_dnn_supervisor.moos.mission_text import excerpt
+
+# An update is given up on when both have passed. The helm answers within one tick.
+PATIENCE_TICKS, PATIENCE_REAL_S = 4, 0.5
+PAUSE_TICKS = 40  # after a failure we stand off for so long, and try a restore no more often
+
+
+class Exchange:
+    """Matches answers to our updates, and notices a refusal or a silence.
+
+    It counts the ticks of the helm, which takes no update while it does not tick.
+    """
+
+    def __init__(self, behaviour: str) -> None:
+        """With nothing sent."""
+        self._behaviour = behaviour
+        self.unanswered: deque[str] = deque(maxlen=16)
+        self.fault = ""  # what went wrong with the last update that did
+        self._last_taken = ""  # the text, ours or not, that the helm would call a duplicate
+        self._failures = 0  # in a row
+        self._ticks = 0  # since the last update or failure
+        self._sent_at = 0.0
+        self.waiting = False  # for an answer, or for the settings that follow a success
+
+    @property
+    def free(self) -> bool:
+        """Whether another try may be made: at once after one failure, and then seldom."""
+        return not self.waiting and (self._failures < 2 or self._ticks >= PAUSE_TICKS)
+
+    @property
+    def in_flight(self) -> str:
+        """Our newest update, unless it has been answered."""
+        return self.unanswered[-1] if self.unanswered else ""
+
+    def write(self, values: Mapping[str, float], now: float) -> str:
+        """The text of our next update."""
+        before = (self.waiting and self.in_flight) or self._last_taken
+        text = updates.format_update(self._behaviour, values, unlike=before)
+        self.unanswered.append(text)
+        self._ticks, self._sent_at, self.waiting = 0, now, True
+        return text
+
+    def hear(self, answer: UpdateResult) -> None:
+        """Takes this behaviour's answer to anyone's update."""
+        if answer.result in (SUCCESS, DUPLICATE):
+            self._last_taken = answer.update
+        if answer.update not in self.unanswered:
+            return
+        while self.unanswered.popleft() != answer.update:  # earlier ones were lost
+            pass
+        if answer.result == DUPLICATE and not self._failures:
+            self._failures, self.waiting = 1, bool(self.unanswered)  # to be spaced differently
+        elif answer.result != SUCCESS:
+            self._fail(f"refused an update ({answer.result[:20]})")
+
+    def hear_settings(self) -> None:
+        """The behaviour has shown its settings, which completes its answer."""
+        if self.waiting and not self.unanswered:
+            self.stop_waiting()
+
+    def tick(self, now: float) -> None:
+        """The helm has made another decision."""
+        self._ticks += 1
+        if self.waiting:
+            if self._ticks >= PATIENCE_TICKS and now - self._sent_at >= PATIENCE_REAL_S:
+                self._fail("did not answer an update")
+        elif self._ticks >= PAUSE_TICKS:
+            self.fault = ""
+
+    def stop_waiting(self) -> None:
+        """No more is to come, and that is no fault: a helm that parks drops its updates."""
+        self.waiting, self._failures = False, 0
+
+    def _fail(self, what: str) -> None:
+        self.fault = f"{excerpt(self._behaviour)} {what}; it is left on the mission's settings"
+        self._failures, self._ticks, self.waiting = self._failures + 1, 0, False

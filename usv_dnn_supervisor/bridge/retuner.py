@@ -1,0 +1,149 @@
+"""The only writer of updates: it brings each behaviour to the settings that it should have."""
+
+from collections.abc import Mapping, Sequence
+
+from usv_dnn_supervisor.bridge.authorship import Authorship
+from usv_dnn_supervisor.bridge.exchange import Exchange
+from usv_dnn_supervisor.bridge.outbox import Outbox
+from usv_dnn_supervisor.bridge.store import LedgerStore
+from usv_dnn_supervisor.bridge.turns import Allowance
+from usv_dnn_supervisor.guidance.settings import Settings
+from usv_dnn_supervisor.moos import updates
+from usv_dnn_supervisor.moos.helm_strings import PARAM_ERROR, SUCCESS, UpdateResult
+
+LEDGER_VARIABLE = "USV_LEDGER"
+
+
+class Retuner:
+    """Posts updates on one connection, and books the answers in the ledger."""
+
+    def __init__(self, store: LedgerStore, allowance: Allowance, outbox: Outbox) -> None:
+        """With nothing sent."""
+        self._ledger, self._store = store.ledger, store
+        self._allowance, self._outbox = allowance, outbox
+        self.authorship = Authorship(outbox)
+        self._exchanges: dict[str, Exchange] = {}
+
+    def fault(self, name: str) -> str:
+        """What has lately gone wrong with an update of this behaviour; empty if nothing has."""
+        return self._exchanges[name].fault if name in self._exchanges else ""
+
+    def hear_answer(self, answer: UpdateResult) -> bool:
+        """Books the helm's answer to an update, and says whether that was ours."""
+        ours = self.authorship.is_ours(answer.update)
+        account = self._ledger.accounts.get(answer.behaviour)
+        if account or answer.behaviour in self._exchanges:
+            self._exchange(answer.behaviour).hear(answer)
+        if account and answer.result in (SUCCESS, PARAM_ERROR):
+            take = account.take_ours if ours else account.take_theirs
+            take(updates.settings_in(answer.update))
+            account.variable = answer.variable
+            # After a faulty update the helm does not show its settings, though some have changed.
+            account.verified &= answer.result == SUCCESS
+        return ours
+
+    def hear_settings(self, name: str, shown: Settings) -> None:
+        """Books the settings that a behaviour has just shown."""
+        self._ledger.take_shown(name, shown)
+        self._exchange(name).hear_settings()
+
+    def hear_tick(self, now: float) -> None:
+        """The helm has made a decision."""
+        for exchange in self._exchanges.values():
+            exchange.tick(now)
+
+    def hear_stop(self) -> None:
+        """The helm does not drive, and discards what it has not yet taken."""
+        for exchange in self._exchanges.values():
+            exchange.stop_waiting()
+
+    def hear_start(self) -> None:
+        """A new helm has nothing of an earlier run's, unless it has taken that run's last word."""
+        self.hear_stop()
+        self._ledger.doubt()
+        for name, account in list(self._ledger.accounts.items()):
+            if account.inherited and not self._lingers(name):
+                del self._ledger.accounts[name]
+
+    def ask(self, name: str, variable: str, now: float) -> None:
+        """Has a behaviour show its settings, by an update that changes nothing."""
+        restoring = name in self._ledger.owed  # which asks for itself
+        if self._allowance.left > 0 and self._exchange(name).free and not restoring:
+            self._allowance.left -= 1
+            self._post(name, variable, {}, now)
+
+    def retune(self, name: str, variable: str, schedule: Sequence[Settings], now: float) -> bool:
+        """Gives a verified behaviour the first of these settings; False if it must be restored.
+
+        All of them are saved beforehand, so that the next update need not wait for the disk.
+        """
+        account, exchange, wanted = self._ledger.accounts[name], self._exchange(name), schedule[0]
+        if wanted == account.mission:
+            return False
+        expected = account.held._replace(**updates.settings_in(exchange.in_flight))
+        if wanted == expected and (exchange.waiting or not exchange.in_flight):
+            return True
+        if self._allowance.left <= 0:
+            return False
+        values = [settings._asdict() for settings in schedule]
+        if not all(map(account.covers, values)):
+            account.promise([*map(updates.settings_in, exchange.unanswered), *values])
+        account.variable = variable
+        if not self._store.save(now):
+            return False
+        self._allowance.left -= 1
+        self.post_ledger()
+        self._post(name, variable, {field: values[0][field] for field in account.touched}, now)
+        return True
+
+    def restore(self, name: str, now: float) -> None:
+        """Takes the next step towards a behaviour's having the mission's settings, confirmed."""
+        account, exchange = self._ledger.accounts[name], self._exchange(name)
+        in_doubt = self._leads_away(name, exchange.in_flight)
+        if exchange.waiting:
+            if in_doubt:
+                self._post_restore(name, now)
+        elif account.is_back and not (in_doubt or self._lingers(name)):
+            account.settle()
+        elif exchange.free and (account.verified or exchange.fault):
+            self._post_restore(name, now)
+        elif exchange.free:  # look first, so as not to undo what was set while we could not hear
+            self._post(name, account.variable, {}, now)
+
+    def take_back(self, name: str, now: float) -> None:
+        """Where no answer can be awaited, sees to it that a new helm would not take our values."""
+        if self._lingers(name):
+            self._post_restore(name, now)
+
+    def write_off(self, name: str, now: float) -> None:
+        """Closes the account of a behaviour that the helm no longer has."""
+        self.take_back(name, now)
+        if self.authorship.all_arrived(self._ledger.accounts[name].variable):
+            del self._ledger.accounts[name]
+            self._exchanges.pop(name, None)
+
+    def post_ledger(self) -> None:
+        """Brings the MOOSDB's copy of the ledger up to date."""
+        if copy := self._store.copy_due():
+            self._outbox.post(LEDGER_VARIABLE, copy)
+
+    def _exchange(self, name: str) -> Exchange:
+        if name not in self._exchanges:
+            self._exchanges[name] = Exchange(name)
+        return self._exchanges[name]
+
+    def _lingers(self, name: str) -> bool:
+        text = self.authorship.last_word(self._ledger.accounts[name].variable)
+        return self._leads_away(name, text)
+
+    def _leads_away(self, name: str, text: str) -> bool:
+        values = updates.settings_in(text)
+        return updates.is_for(text, name) and not self._ledger.accounts[name].is_mission(values)
+
+    def _post_restore(self, name: str, now: float) -> None:
+        account = self._ledger.accounts[name]
+        values = {field: getattr(account.mission, field) for field in account.touched}
+        self._post(name, account.variable, values, now)
+
+    def _post(self, name: str, variable: str, values: Mapping[str, float], now: float) -> None:
+        self.authorship.post(variable, self._exchange(name).write(values, now))

@@ -1,0 +1,145 @@
+"""The node that speaks MOOS: it reports the helm, and posts the decisions and the restores."""
+
+import time
+from pathlib import Path
+from typing import Any
+
+from usv_msgs import msg
+
+from usv_dnn_supervisor.bridge.clock import MoosClock
+from usv_dnn_supervisor.bridge.core import Bridge, Report
+from usv_dnn_supervisor.bridge.display import Verdict
+from usv_dnn_supervisor.bridge.service import Service
+from usv_dnn_supervisor.guidance.settings import Plan
+from usv_dnn_supervisor.moos.bhv import read_bhv
+from usv_dnn_supervisor.moos.client import client_type
+from usv_dnn_supervisor.moos.socket_client import NameTakenError
+from usv_dnn_supervisor.nodes import topics
+from usv_dnn_supervisor.nodes.base import SupervisorNode
+from usv_dnn_supervisor.nodes.health import Watchdog
+from usv_dnn_supervisor.nodes.messages import from_message, to_message
+from usv_dnn_supervisor.supervisor.estimator import Fix
+
+TICK_S = 0.25  # a report goes out at every tick or at the next, whatever happens
+GATHER_S = 0.04  # of MOOS time; faster navigation goes out several fixes to a report
+
+
+class MoosBridge(SupervisorNode):
+    """A shell around `bridge.core.Bridge`."""
+
+    NAME = "moos_bridge"
+
+    def __init__(self, **options: Any) -> None:
+        """Starts connecting."""
+        super().__init__(**options)
+        config = self.config
+        blocks = read_bhv(Path(config.bhv).expanduser()).waypoints if config.bhv else ()
+        connect = client_type(config.moos_client)
+        clock = MoosClock(config.time_warp, time.time() - time.monotonic())
+        self._bridge = Bridge(clock, config.state_path, config.moos_port, blocks, time.time_ns())
+        self._service = Service(self._bridge, self._tell)
+        self._watchdog = Watchdog()
+        self._reports, self._routes = self.publisher(topics.HELM), self.publisher(topics.ROUTE)
+        self._orders = self.publisher(topics.ORDERS)
+        self._gathered = msg.HelmReport()
+        self._told: object = None
+        self._route: object = None
+        self._told_at = 0.0
+
+        self.subscribe(topics.DECISION, self._on_decision)
+        self.subscribe(topics.HEALTH, self._on_health)
+        if config.post_navigation:
+            self.subscribe(topics.NAVIGATION, self._on_navigation)
+        self.every(TICK_S, self._on_tick)
+        self.on_reconfigure()
+        self._service.start(connect, config.moos_host, config.moos_port)
+
+    def on_reconfigure(self) -> None:
+        """Switches the mode."""
+        with self._service.event() as bridge:
+            bridge.active, bridge.fault = self.config.mode == "active", self._watchdog.fault()
+
+    def close(self) -> None:
+        """Puts the mission's settings back, or says that they are still owed."""
+        if owed := self._service.close():
+            self.get_logger().warning(
+                f"the helm has not confirmed the mission's settings for {', '.join(owed)}; they "
+                f"are kept in {self._bridge.store.path}, and the next start will put them back"
+            )
+
+    def _on_decision(self, decision: Any) -> None:
+        turn, plan = decision.turn, from_message(Plan, decision.plan)
+        levels = decision.mission_forecast.level, decision.forecast.level
+        verdict = Verdict(turn.epoch, turn.step, plan, decision.retune, decision.reason, *levels)
+        with self._service.event() as bridge:
+            bridge.decide(verdict)
+
+    def _on_navigation(self, fix: Any) -> None:
+        with self._service.event() as bridge:
+            bridge.navigate(from_message(Fix, fix))
+
+    def _on_health(self, status: Any) -> None:
+        self._watchdog.hear(status)
+        if self._watchdog.fault() != self._bridge.fault:
+            self._on_tick()
+
+    def _on_tick(self) -> None:
+        self._service.check()
+        with self._service.event() as bridge:
+            bridge.fault = self._watchdog.fault()
+
+    def _tell(self, report: Report) -> None:
+        self._tell_health(report)
+        if isinstance(self._service.loss, NameTakenError):
+            return  # the first supervisor may share our namespace
+        standing, message = report.standing, self._gathered
+        for order in report.orders:
+            message.orders.append(to_message(msg.Order, order))
+            self._orders.publish(message.orders[-1])
+        message.fixes.extend(to_message(msg.Fix, fix) for fix in report.fixes)
+
+        now, warp = time.monotonic(), self._bridge.clock.warp
+        wait = GATHER_S / warp if message.fixes or message.orders else TICK_S * 0.9
+        state = (standing, report.epoch)
+        if state == self._told and now - self._told_at < wait:
+            return
+        self._gathered, self._told, self._told_at = msg.HelmReport(), state, now
+        message.time, message.time_warp = report.time, warp
+        message.vehicle = self._bridge.vehicle if self._service.connected else ""
+        message.behaviour, message.reason = standing.name, standing.reason
+        message.following, message.acting = standing.leg is not None, report.acting
+        message.epoch, message.step = report.epoch, standing.step
+        if standing.leg:
+            message.leg = to_message(msg.Leg, standing.leg)
+        self._tell_route(report)
+        self._reports.publish(message)
+
+    def _tell_route(self, report: Report) -> None:
+        behaviour = report.standing.behaviour
+        route = (behaviour.name, behaviour.points, behaviour.repeats > 0) if behaviour else ()
+        if route != self._route:
+            self._route = route
+            name, points, closed = route or ("", (), False)
+            x, y = [x for x, _ in points], [y for _, y in points]
+            self._routes.publish(msg.Route(behaviour=name, x=x, y=y, closed=closed))
+
+    def _tell_health(self, report: Report) -> None:
+        place, loss = f"{self.config.moos_host}:{self.config.moos_port}", self._service.loss
+        if isinstance(loss, NameTakenError):
+            self.health.warn("moosdb", f"another supervisor is on {place}; waiting until it ends")
+        elif loss:
+            self.health.warn("moosdb", f"waiting for a MOOSDB on {place}: {loss.strerror or loss}")
+        elif self._service.connected:
+            self.health.ok("moosdb", f"connected to {self._bridge.vehicle!r} on {place}")
+
+        standing = report.standing
+        if standing.reason and not standing.routine:
+            self.health.warn("helm", standing.reason)
+        elif self._bridge.vehicle:
+            prefix = f"following {standing.name!r}: " if standing.leg else "standing by: "
+            self.health.ok("helm", prefix + (standing.reason or "active mode"))
+        for subject, warning in self._bridge.warnings().items():
+            if warning:
+                self.health.warn(subject, warning)
+            elif subject in self.health.conditions:
+                self.health.ok(subject, f"the {subject} is in order again")

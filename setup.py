@@ -39,7 +39,7 @@ DEV = [
     "types-PyYAML",
     "types-tqdm",
 ]
-TEST = ["hypothesis", "pytest<9"]
+TEST = ["hypothesis", "psutil", "pytest<9"]
 
 
 def shared(folder: str) -> tuple[str, list[str]]:

@@ -8,7 +8,7 @@ from usv_dnn_supervisor.guidance.geometry import clamp, distance, wrap
 from usv_dnn_supervisor.supervisor.estimator import Fix
 
 STRETCH_S = 4.0  # the track's direction is taken over this long
-MAX_CRAB = math.radians(50)  # a cross-current of three quarters of the boat's speed gives this
+MAX_CRAB = math.radians(70)  # a light boat in a strong wind and current can crab by 60 degrees
 FITS = math.radians(25)
 PATIENCE = 4  # so many more stretches must disagree than agree
 MIN_SPEED, MIN_SPEED_ADRIFT = 0.5, 1.5  # m/s over ground; a boat without orders may be drifting

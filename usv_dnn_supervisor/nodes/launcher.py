@@ -2,6 +2,7 @@
 
 import ctypes
 import json
+import os
 import re
 import signal
 import subprocess
@@ -17,15 +18,20 @@ STOP_TIMEOUT_S = 10.0
 _PR_SET_PDEATHSIG = 1
 
 
-def ros_arguments(
-    parameters: Mapping[str, object], namespace: str = "", log_level: str = "info"
-) -> list[str]:
-    """The command line that gives a process these."""
+def check_namespace(namespace: str) -> None:
+    """Raises `InputError` for one that ROS would refuse."""
     if not re.fullmatch(r"(/?[A-Za-z]\w*(/[A-Za-z]\w*)*)?/?", namespace, re.ASCII):
         raise InputError(
             f"namespace is {namespace!r}, but must be names such as boat_1, joined by /, "
             "each starting with a letter"
         )
+
+
+def ros_arguments(
+    parameters: Mapping[str, object], namespace: str = "", log_level: str = "info"
+) -> list[str]:
+    """The command line that gives a process these."""
+    check_namespace(namespace)
     # No log files: on a full disk they would keep ROS from starting.
     arguments = ["--ros-args", "--disable-external-lib-logs", "--log-level", log_level]
     if namespace.strip("/"):
@@ -89,3 +95,12 @@ class Launcher:
             env=self._env,
             preexec_fn=end_with_parent,  # noqa: PLW1509
         )
+
+
+def keep_to_this_machine() -> None:
+    """Confines ROS to loopback, in this process and in those that it starts from now on."""
+    if os.environ.get("ROS_DISTRO") == "humble":
+        os.environ["ROS_LOCALHOST_ONLY"] = "1"
+    else:
+        os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+        os.environ.pop("ROS_STATIC_PEERS", None)

@@ -6,9 +6,9 @@ from usv_msgs import msg
 
 from usv_dnn_supervisor.nodes import topics
 from usv_dnn_supervisor.nodes.base import SupervisorNode
-from usv_dnn_supervisor.nodes.messages import from_message, to_message
+from usv_dnn_supervisor.nodes.messages import check_fields, from_message, to_message
 from usv_dnn_supervisor.supervisor.decision import assess
-from usv_dnn_supervisor.supervisor.networks import LevelPredictor, model_directory
+from usv_dnn_supervisor.supervisor.networks import Forecast, LevelPredictor, model_directory
 from usv_dnn_supervisor.supervisor.situation import Situation
 
 
@@ -20,6 +20,7 @@ class LevelPredictorNode(SupervisorNode):
     def __init__(self, **options: Any) -> None:
         """Loads the model."""
         super().__init__(**options)
+        check_fields(Situation, Forecast)
         self._predictor = LevelPredictor(model_directory(self.config.model))
         self._assessments = self.publisher(topics.ASSESSMENT)
         self.subscribe(topics.APPROACH, self._on_approach)

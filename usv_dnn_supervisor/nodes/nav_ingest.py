@@ -47,7 +47,9 @@ class NavIngest(SupervisorNode):
         self._from_moos = self.config.navigation == "moos"
         if not self._from_moos:
             self._navigation = self.publisher(topics.NAVIGATION)
-            feed = SensorFeed(self, self._mission_time, self._on_sensor_fix, self._on_sensor_flaw)
+            feed = SensorFeed(
+                self, self.config, self._mission_time, self._on_sensor_fix, self._on_sensor_flaw
+            )
             self._source = feed.source
         self._check = NavigationCheck(self._source, time.monotonic())
         self.subscribe(topics.HELM, self._on_helm)

@@ -10,7 +10,6 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 
 from usv_dnn_supervisor.guidance.errors import InputError
 from usv_dnn_supervisor.navigation.sensors import Gnss, Mounting, Odometer, Quaternion
-from usv_dnn_supervisor.nodes.base import SupervisorNode
 from usv_dnn_supervisor.nodes.parameters import Parameters
 from usv_dnn_supervisor.supervisor.estimator import Fix
 
@@ -50,7 +49,8 @@ class SensorFeed:
 
     def __init__(
         self,
-        node: SupervisorNode,
+        node: Any,
+        config: Parameters,
         mission_time: Callable[[], float],
         on_fix: Callable[[Fix], None],
         on_flaw: Callable[[str], None],
@@ -58,7 +58,6 @@ class SensorFeed:
         """Calls `on_flaw` with the reason where a message is of no use."""
         self._node, self._time, self._on_fix, self._on_flaw = node, mission_time, on_fix, on_flaw
         self._stamps: dict[str, tuple[int, int]] = {}
-        config = node.config
         mounting = Mounting(config.orientation == "ned", -math.radians(config.heading_offset))
         if config.navigation == "odometry":
             from nav_msgs.msg import Odometry

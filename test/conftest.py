@@ -1,0 +1,15 @@
+import os
+
+import pytest
+
+from usv_dnn_supervisor.nodes.launcher import keep_to_this_machine
+
+keep_to_this_machine()
+# Not domain 0, where a real boat on this machine would be; and apart from another run of the tests.
+os.environ["ROS_DOMAIN_ID"] = str(20 + os.getpid() % 80)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _no_real_state(tmp_path_factory):
+    os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
+    os.environ["ROS_LOG_DIR"] = str(tmp_path_factory.mktemp("log"))

@@ -1,0 +1,71 @@
+"""`usv-supervisor demo`: the paper's experiment."""
+
+from pathlib import Path
+
+import click
+
+from usv_dnn_supervisor.cli import _output
+from usv_dnn_supervisor.guidance.errors import InputError
+from usv_dnn_supervisor.nodes.requirements import require_ros
+from usv_dnn_supervisor.report.content import Report, Voyage
+from usv_dnn_supervisor.report.tables import change, measures_table
+
+
+def _report(voyages: list[Voyage]) -> Report:
+    alone, supervised = (voyage.measures.mean_error_m for voyage in voyages[:2] if voyage.measures)
+    return Report(
+        "The paper's experiment",
+        f"The supervised boat's mean error is {change(supervised, alone)}: "
+        f"{supervised:.2f} m against {alone:.2f} m.",
+        tuple(voyages),
+        notes=(
+            "All of this is simulated.",
+            "The boats are uSimMarine's, counted as 7 m long, with the paper's settings.",
+            "The supervisor starts cold: it knows only the boat's length.",
+        ),
+    )
+
+
+@click.command()
+@click.option("--model", default="default", show_default=True, help="Of the supervised boat.")
+@click.option("--time-warp", type=click.FloatRange(1, 50), default=15.0, show_default=True)
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="out/demo",
+    show_default=True,
+    help="Where report.html and results.json go.",
+)
+@_output.json_option
+def command(model: str, time_warp: float, out: Path, as_json: bool) -> None:
+    """Sail one simulated boat alone and one supervised, and compare them.
+
+    A third sails under the paper's own networks. The supervisors are the real ROS 2 nodes, and
+    each talks to its boat's MOOSDB through a socket.
+    """
+    require_ros()
+    from usv_dnn_supervisor.demo.experiment import compile_vessel, sail_together
+    from usv_dnn_supervisor.supervisor.decision import Supervisor
+
+    Supervisor(model)  # a bad model is refused here, in one line
+    models = {"unsupervised": None, "supervised": model}
+    models |= {"paper": "paper"} if model != "paper" else {}
+    _output.echo("Preparing the simulator; the first time, it is compiled.", err=True)
+    compile_vessel()
+    _output.echo(f"Sailing {len(models)} boats at {time_warp:g} times real time.", err=True)
+    voyages = sail_together(models, time_warp)
+
+    report = _report(voyages)
+    results = _output.json_text({"model": model} | {each.name: each.as_json() for each in voyages})
+    _output.write_report(report, out / "report.html")
+    try:
+        (out / "results.json").write_text(results + "\n", encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"cannot write {out / 'results.json'}: {error.strerror}") from error
+    if as_json:
+        click.echo(results)
+    else:
+        _output.print_table(measures_table(voyages))
+        _output.echo()
+        _output.echo(report.answer)
+    _output.echo(f"Wrote {out / 'report.html'} and {out / 'results.json'}", err=True)

@@ -32,7 +32,7 @@ clean:
 
 .venv/has-demo .venv/has-dev: .venv/has-%: setup.py .venv/pyvenv.cfg
 	@echo "Installing the $* packages in .venv"
-	$(PIP) install --no-compile --editable '.[$*]'
+	$(PIP) install --editable '.[$*]'
 	@touch $@
 
 .venv/has-messages: $(wildcard usv_msgs/*.* usv_msgs/msg/*) .venv/pyvenv.cfg

@@ -23,6 +23,7 @@ DEV = [
     "colcon-bash",
     "colcon-core",
     "colcon-defaults",
+    "colcon-metadata",
     "colcon-output",
     "colcon-package-information",
     "colcon-package-selection",

@@ -27,5 +27,5 @@ def main(time_warp: float) -> None:
     with Vessel(paper_scenario(repeats=math.inf), time_warp) as vessel:
         click.echo(f"{ANNOUNCEMENT}{vessel.port}")
         vessel.wait_for_supervisor(WAIT_S)
-        while True:
-            vessel.idle(WAIT_S)
+        vessel.programs.deploy()
+        vessel.idle(math.inf)

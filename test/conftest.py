@@ -1,4 +1,5 @@
 import os
+import socket
 
 import pytest
 
@@ -13,3 +14,11 @@ os.environ["ROS_DOMAIN_ID"] = str(20 + os.getpid() % 80)
 def _no_real_state(tmp_path_factory):
     os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
     os.environ["ROS_LOG_DIR"] = str(tmp_path_factory.mktemp("log"))
+
+
+@pytest.fixture
+def closed_port():
+    """A port of ours on which nothing listens."""
+    with socket.socket() as holder:
+        holder.bind(("127.0.0.1", 0))
+        yield holder.getsockname()[1]

@@ -118,6 +118,9 @@ def test_a_turn_goes_through_all_five_nodes_once_the_mode_is_active(stack, tmp_p
     [decision] = [each for each in boat.decisions if each.turn == result.outcome.turn]
     assert result.predicted == decision.forecast
 
+    boat.process("moos_bridge").kill()  # the next bridge must not fall back to the launch's mode
+    epoch = boat.decisions[-1].turn.epoch
+    eventually(lambda: any(d.turn.acting and d.turn.epoch > epoch + 1000 for d in boat.decisions))
     assert boat.set_mode("shadow").successful
     eventually(boat.restored)
 

@@ -1,4 +1,5 @@
 import math
+import runpy
 from pathlib import Path
 
 import pytest
@@ -84,3 +85,8 @@ def test_the_examples_are_valid_with_their_comments_taken_up(tmp_path, path):
         line.replace("# ", "", 1) if line[6:].split(":")[0] in SPECS else line for line in lines
     ]
     assert read(tmp_path, "\n".join(offered)).items() >= read_params_file(path).items()
+
+
+def test_the_reference_table_is_current(capsys):
+    runpy.run_path(str(ROOT / "tools" / "parameter_table.py"))
+    assert capsys.readouterr().out in (ROOT / "docs" / "ros.md").read_text()

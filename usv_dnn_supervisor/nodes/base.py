@@ -1,6 +1,7 @@
 """What all five nodes share: parameters, topics, steady timers and health."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -10,9 +11,11 @@ from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
 from usv_dnn_supervisor.guidance.errors import InputError
-from usv_dnn_supervisor.nodes import topics
+from usv_dnn_supervisor.nodes import live_values, topics
 from usv_dnn_supervisor.nodes.health import HEARTBEAT_S, Health
 from usv_dnn_supervisor.nodes.parameters import SPECS, Parameters, Spec
+
+_LIVE = {name for name, spec in SPECS.items() if spec.live}
 
 
 class SupervisorNode(Node):  # type: ignore[misc]
@@ -32,10 +35,10 @@ class SupervisorNode(Node):  # type: ignore[misc]
 
         # Not the node's clock, which stands still under `use_sim_time` with no /clock.
         self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
-        self._heartbeat = self.publisher(topics.HEALTH)
+        self._heartbeat = self.publisher(topics.HEARTBEAT)
         self._diagnostics = self.publisher(topics.DIAGNOSTICS)
         self.health = Health(self.get_logger(), self._report_health)
-        self.every(HEARTBEAT_S, self._beat)
+        self.every(HEARTBEAT_S, self.beat)
 
     def publisher(self, topic: topics.Topic) -> Any:
         """A publisher on one of our topics."""
@@ -48,6 +51,11 @@ class SupervisorNode(Node):  # type: ignore[misc]
     def every(self, seconds: float, callback: Callable[[], None]) -> Any:
         """A timer in real seconds, whatever the ROS clock does."""
         return self.create_timer(seconds, callback, clock=self._steady_clock)
+
+    def beat(self) -> None:
+        """Says that the node is alive, and how it is."""
+        self.on_heartbeat()
+        self._report_health()
 
     def on_heartbeat(self) -> None:
         """Called once a second."""
@@ -65,23 +73,23 @@ class SupervisorNode(Node):  # type: ignore[misc]
             read_only=not spec.live,
             dynamic_typing=True,  # or else `boat_length: 7` would be refused for not being 7.0
         )
-        return self.declare_parameter(spec.name, spec.default, descriptor).value
+        changed = live_values.recall().get(spec.name) if spec.live else None
+        value = spec.default if changed is None else changed
+        return self.declare_parameter(spec.name, value, descriptor, changed is not None).value
 
     def _on_set_parameters(self, changes: list[Any]) -> Any:
         try:
             values = {
-                new.name: SPECS[new.name].parse(new.value) for new in changes if new.name in SPECS
+                new.name: SPECS[new.name].parse(new.value) for new in changes if new.name in _LIVE
             }
         except InputError as error:
             return SetParametersResult(successful=False, reason=str(error))
         if values:
             self.config = replace(self.config, **values)
             self.on_reconfigure()
+            with suppress(OSError):  # the change itself matters more
+                live_values.remember(values)
         return SetParametersResult(successful=True)
-
-    def _beat(self) -> None:
-        self.on_heartbeat()
-        self._report_health()
 
     def _report_health(self) -> None:
         level, text = self.health.worst

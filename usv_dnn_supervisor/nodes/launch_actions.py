@@ -1,5 +1,6 @@
 """The node table and the parameters as `launch` actions, for both launch files."""
 
+import atexit
 import os
 import shutil
 from collections.abc import Mapping
@@ -11,7 +12,7 @@ from launch.actions import DeclareLaunchArgument
 from launch_ros.actions import Node
 
 from usv_dnn_supervisor.guidance.errors import InputError
-from usv_dnn_supervisor.nodes import table
+from usv_dnn_supervisor.nodes import live_values, table
 from usv_dnn_supervisor.nodes.launcher import ros_arguments
 from usv_dnn_supervisor.nodes.parameters import SPECS
 from usv_dnn_supervisor.nodes.params_file import read_params_file
@@ -55,11 +56,14 @@ def executable(name: str) -> str:
 def supervisor(context: Any, parameters: Mapping[str, Any], namespace: str) -> list[Any]:
     """The processes. One that dies is started again; one that refuses its input ends them all."""
     arguments = ros_arguments(parameters, namespace, context.launch_configurations["log_level"])
+    store, environment = live_values.new_store()
+    atexit.register(store.close)
     return [
         Node(
             executable=executable(name),
             exec_name=name,
             arguments=arguments,
+            additional_env=environment,
             output="screen",
             respawn=True,
             respawn_delay=table.RESPAWN_DELAY_S,

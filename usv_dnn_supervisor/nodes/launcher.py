@@ -12,7 +12,7 @@ from collections.abc import Mapping, Sequence
 from types import TracebackType
 
 from usv_dnn_supervisor.guidance.errors import InputError
-from usv_dnn_supervisor.nodes import table
+from usv_dnn_supervisor.nodes import live_values, table
 
 STOP_TIMEOUT_S = 10.0
 _PR_SET_PDEATHSIG = 1
@@ -49,9 +49,10 @@ def end_with_parent() -> None:
 class Launcher:
     """One boat's processes, which are stopped in good order on leaving the `with` block."""
 
-    def __init__(self, arguments: Sequence[str], env: Mapping[str, str] | None = None) -> None:
-        """Starts them with these ROS arguments, and in this environment or else ours."""
-        self._arguments, self._env = arguments, env
+    def __init__(self, arguments: Sequence[str]) -> None:
+        """Starts them with these ROS arguments."""
+        self._arguments = arguments
+        self._store, self._env = live_values.new_store()
         self.processes = {name: self._start(name) for name in table.PROCESSES}
         self._died: dict[str, float] = {}
 
@@ -88,11 +89,12 @@ class Launcher:
             except subprocess.TimeoutExpired:
                 process.kill()
                 process.wait()
+        self._store.close()
 
     def _start(self, name: str) -> "subprocess.Popen[bytes]":
         return subprocess.Popen(
             [sys.executable, "-m", f"{__package__}.process", name, *self._arguments],
-            env=self._env,
+            env=os.environ | self._env,
             preexec_fn=end_with_parent,  # noqa: PLW1509
         )
 

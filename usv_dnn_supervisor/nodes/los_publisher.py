@@ -1,5 +1,6 @@
 """The gate: decides what the helm is to have for each turn, and afterwards says how it went."""
 
+from collections import deque
 from typing import Any
 
 from usv_msgs import msg
@@ -11,6 +12,21 @@ from usv_dnn_supervisor.nodes.pictures import turn_markers
 from usv_dnn_supervisor.supervisor.decision import Proposal, decide
 
 
+def _where(turn: Any) -> str:
+    return f"the turn at ({turn.leg.end_x:.0f}, {turn.leg.end_y:.0f})"
+
+
+def _in_words(decision: Any) -> str:
+    turn, plan = decision.turn, decision.plan
+    if not decision.retune:
+        return f"{_where(turn)} is left alone: {decision.reason}"
+    return (
+        f"{_where(turn)} {'gets' if turn.acting else 'would get'} capture radius "
+        f"{plan.capture_radius:g}, lead {plan.straight_lead:g} then {plan.turn_lead:g}, "
+        f"damper {plan.damper:g}; {decision.reason}"
+    )
+
+
 class LosPublisher(SupervisorNode):
     """Turns each `Proposal` into a `Decision`, and each `Outcome` into a `TurnResult`."""
 
@@ -19,7 +35,8 @@ class LosPublisher(SupervisorNode):
     def __init__(self, **options: Any) -> None:
         """Subscribes to both."""
         super().__init__(**options)
-        self._open: list[Any] = []  # the last decisions whose turns have not ended; two at most
+        self._recent: deque[Any] = deque(maxlen=4)
+        self._ended: Any = None  # the last decision whose turn is over
         self._decisions = self.publisher(topics.DECISION)
         self._results = self.publisher(topics.TURN_RESULT)
         self._markers = self.publisher(topics.MARKERS)
@@ -28,26 +45,30 @@ class LosPublisher(SupervisorNode):
 
     def on_heartbeat(self) -> None:
         """Shows the coming turn."""
-        if self._open and self._markers.get_subscription_count():
-            self._markers.publish(turn_markers(self._open[-1]))
+        coming = self._recent and self._recent[-1] is not self._ended
+        if coming and self._markers.get_subscription_count():
+            self._markers.publish(turn_markers(self._recent[-1]))
 
     def _on_proposal(self, heard: Any) -> None:
         proposal = from_message(Proposal, heard)
         decision = to_message(msg.Decision, decide(proposal), turn=heard.assessment.turn)
         self._decisions.publish(decision)
-        self._open = [*self._open[-1:], decision]
+        self._recent.append(decision)
+        self.get_logger().info(_in_words(decision))
         if proposal.leave_because.endswith("gave no number"):
             self.health.warn("model", f"{proposal.leave_because}: the mission's settings stay")
         elif "model" in self.health.conditions:
             self.health.ok("model", "the networks give numbers again")
 
     def _on_outcome(self, outcome: Any) -> None:
-        for decision in self._open:
-            if decision.turn == outcome.turn:
-                retuned = decision.retune and decision.turn.acting
-                predicted = decision.forecast if retuned else decision.mission_forecast
-                self._results.publish(
-                    msg.TurnResult(outcome=outcome, retuned=retuned, predicted=predicted)
-                )
-                self._open = [later for later in self._open[1:] if later is not decision]
-                return
+        decision = next((each for each in self._recent if each.turn == outcome.turn), None)
+        if decision is None:  # this node has been started since
+            return
+        self._ended = decision
+        retuned = decision.retune and decision.turn.acting
+        predicted = decision.forecast if retuned else decision.mission_forecast
+        self._results.publish(msg.TurnResult(outcome=outcome, retuned=retuned, predicted=predicted))
+        self.get_logger().info(
+            f"{_where(outcome.turn)} went at level {outcome.level} ({outcome.mean_error:.2f} m); "
+            f"level {predicted.level} was expected"
+        )

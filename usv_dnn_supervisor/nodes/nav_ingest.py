@@ -3,6 +3,7 @@
 import heapq
 import math
 import time
+from collections import deque
 from typing import Any
 
 from usv_msgs import msg
@@ -36,7 +37,7 @@ class NavIngest(SupervisorNode):
         self._vehicle, self._length = "", USUAL_LENGTH
         self._lookout = Lookout(self._length)
         self._keeper: ProfileKeeper | None = None
-        self._turn = msg.Turn()
+        self._turns: deque[Any] = deque(maxlen=2)  # a turn ends after the next one is decided
         self._driven = self._learned = False
 
         self._approaches = self.publisher(topics.APPROACH)
@@ -94,6 +95,8 @@ class NavIngest(SupervisorNode):
         self._check.time_warp = helm.time_warp or 1.0
         if helm.epoch != before.epoch:
             self._lookout.follow(None)
+            self._publish_outcomes()
+            self._turns.clear()
         self._follow()
         fixes = helm.fixes if self._from_moos else ()
         for heard in heapq.merge(helm.orders, fixes, key=lambda heard: heard.time):
@@ -124,15 +127,18 @@ class NavIngest(SupervisorNode):
             return
         self._publish_outcomes()
         helm, self._learned = self._helm, True
-        self._turn = msg.Turn(
+        turn = msg.Turn(
+            time=fix.time,
             behaviour=helm.behaviour,
             acting=helm.acting,
             epoch=helm.epoch,
             step=helm.step,
             leg=helm.leg,
         )
-        situation = to_message(msg.Situation, situation)
-        self._approaches.publish(msg.Approach(turn=self._turn, situation=situation))
+        self._turns.append(turn)
+        self._approaches.publish(
+            msg.Approach(turn=turn, situation=to_message(msg.Situation, situation))
+        )
 
     def _follow(self) -> None:
         """Gives the lookout the helm's leg, or none while we must neither act nor learn."""
@@ -147,5 +153,6 @@ class NavIngest(SupervisorNode):
         self._publish_outcomes()
 
     def _publish_outcomes(self) -> None:
-        for _, mean_error, level in self._lookout.take_outcomes():
-            self._outcomes.publish(msg.Outcome(turn=self._turn, mean_error=mean_error, level=level))
+        for step, error, level in self._lookout.take_outcomes():
+            if turn := {turn.step: turn for turn in self._turns}.get(step):
+                self._outcomes.publish(msg.Outcome(turn=turn, mean_error=error, level=level))

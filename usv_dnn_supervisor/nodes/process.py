@@ -1,5 +1,6 @@
 """One operating-system process of nodes, from its start to its orderly end."""
 
+import gc
 import importlib
 import signal
 import sys
@@ -15,11 +16,18 @@ from usv_dnn_supervisor.nodes.requirements import how_to_install
 
 
 def catch_stop_signals() -> list[int]:
-    """A list to which each request to stop is added, so that none interrupts a restore."""
+    """A list that is empty until we are told to stop; no signal can interrupt a restore."""
     caught: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
-            signal.signal(number, lambda number, _: caught.append(number))
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    numbers += [signal.SIGHUP] * (signal.getsignal(signal.SIGHUP) != signal.SIG_IGN)  # nohup
+
+    def catch(number: int, _: object) -> None:
+        caught.append(number)
+        for each in numbers:  # Ctrl-C comes twice: from the terminal, and from the launcher
+            signal.signal(each, signal.SIG_IGN)
+
+    for number in numbers:
+        signal.signal(number, catch)
     return caught
 
 
@@ -44,6 +52,8 @@ def spin(names: Sequence[str], arguments: Sequence[str]) -> None:
             stack.callback(node.destroy_node)
             stack.callback(node.close)
             executor.add_node(node)
+            node.beat()
+        gc.freeze()  # a full collection over all that is loaded would hold up a decision
         while not stop:
             executor.spin_once()  # a heartbeat ends each wait within a second
 

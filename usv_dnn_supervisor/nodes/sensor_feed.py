@@ -5,8 +5,12 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from nav_msgs.msg import Odometry
+from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
+from rclpy.clock import Clock, ClockType
 from rclpy.exceptions import InvalidTopicNameException
 from rclpy.qos import QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import Imu, NavSatFix
 
 from usv_dnn_supervisor.guidance.errors import InputError
 from usv_dnn_supervisor.navigation.sensors import Gnss, Mounting, Odometer, Quaternion
@@ -19,6 +23,18 @@ if TYPE_CHECKING:
 # Best effort hears both kinds of publisher (REP 2003), and of a burst only the newest is wanted.
 _SENSOR_QOS = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 MAX_IMU_AGE_S = 1.5
+# Each message costs about a millisecond to wake for. A sensor whose next one comes within the first
+# of these times is left alone for the second, which brings any rate down to 25 Hz or less.
+HASTY_S, REST_S = 0.04, 0.08
+
+
+class _Gate(MutuallyExclusiveCallbackGroup):  # type: ignore[misc]
+    """While it is shut, the executor does not wake for its subscription."""
+
+    shut = False
+
+    def can_execute(self, entity: Any) -> bool:
+        return not self.shut and bool(super().can_execute(entity))
 
 
 def _mission_frame(config: Parameters) -> "MissionFrame":
@@ -40,6 +56,10 @@ def _odometer(config: Parameters, mounting: Mounting) -> Odometer:
     return Odometer(mounting, (local, _mission_frame(config)))
 
 
+def _name(subscription: Any) -> str:
+    return f"{subscription.topic_name} ({subscription.msg_type.__name__})"
+
+
 def _quaternion(message: Any) -> Quaternion:
     return message.x, message.y, message.z, message.w
 
@@ -57,34 +77,52 @@ class SensorFeed:
     ) -> None:
         """Calls `on_flaw` with the reason where a message is of no use."""
         self._node, self._time, self._on_fix, self._on_flaw = node, mission_time, on_fix, on_flaw
-        self._stamps: dict[str, tuple[int, int]] = {}
+        self._stamps: dict[type, tuple[int, int]] = {}
+        self._gate, self._opened = _Gate(), -math.inf
+        self._rest = node.create_timer(
+            REST_S, self._open, clock=Clock(clock_type=ClockType.STEADY_TIME)
+        )
+        self._rest.cancel()
         mounting = Mounting(config.orientation == "ned", -math.radians(config.heading_offset))
+        self._on_position: Callable[[Any], None]
         if config.navigation == "odometry":
-            from nav_msgs.msg import Odometry
-
-            self._odometer = _odometer(config, mounting)
-            self.source = self._subscribe(Odometry, config.odometry_topic, self._on_odometry)
+            self._odometer, self._on_position = _odometer(config, mounting), self._on_odometry
+            positions = self._subscribe(Odometry, config.odometry_topic, self._gate)
         else:
-            from sensor_msgs.msg import Imu, NavSatFix
-
-            self._gnss = Gnss(mounting, _mission_frame(config))
+            self._gnss, self._on_position = Gnss(mounting, _mission_frame(config)), self._on_gnss
             self._imu: Any = None
             self._imu_arrived = time.monotonic()
-            self._imu_topic = self._subscribe(Imu, config.imu_topic, self._on_imu)
-            self.source = self._subscribe(NavSatFix, config.gnss_topic, self._on_gnss)
+            never = _Gate()  # the newest Imu is fetched when a position comes
+            never.shut = True
+            self._imus = self._subscribe(Imu, config.imu_topic, never)
+            positions = self._subscribe(NavSatFix, config.gnss_topic, self._gate)
+        self.source = _name(positions)
 
-    def _subscribe(self, kind: Any, topic: str, callback: Callable[[Any], None]) -> str:
-        def unless_repeated(message: Any) -> None:
-            stamp = (message.header.stamp.sec, message.header.stamp.nanosec)
-            if stamp == (0, 0) or stamp != self._stamps.get(topic):
-                self._stamps[topic] = stamp
-                callback(message)
-
+    def _subscribe(self, kind: Any, topic: str, gate: _Gate) -> Any:
         try:
-            subscription = self._node.create_subscription(kind, topic, unless_repeated, _SENSOR_QOS)
+            return self._node.create_subscription(
+                kind, topic, self._hear, _SENSOR_QOS, callback_group=gate
+            )
         except InvalidTopicNameException as error:
             raise InputError(f"{topic!r} is not a ROS topic name") from error
-        return f"{subscription.topic_name} ({kind.__name__})"
+
+    def _hear(self, message: Any) -> None:
+        if time.monotonic() - self._opened < HASTY_S:
+            self._gate.shut = True
+            self._rest.reset()
+        self._opened = time.monotonic()
+        if self._is_new(message):
+            self._on_position(message)
+
+    def _open(self) -> None:
+        self._rest.cancel()
+        self._gate.shut, self._opened = False, time.monotonic()
+
+    def _is_new(self, message: Any) -> bool:
+        """False for a driver that keeps publishing its last reading."""
+        stamp = (message.header.stamp.sec, message.header.stamp.nanosec)
+        before, self._stamps[type(message)] = self._stamps.get(type(message)), stamp
+        return stamp == (0, 0) or stamp != before
 
     def _on_odometry(self, odometry: Any) -> None:
         pose, velocity = odometry.pose.pose, odometry.twist.twist.linear
@@ -93,18 +131,19 @@ class SensorFeed:
         x, y, orientation = pose.position.x, pose.position.y, _quaternion(pose.orientation)
         self._on_fix(self._odometer.fix(self._time(), x, y, orientation, speed))
 
-    def _on_imu(self, imu: Any) -> None:
-        self._imu, self._imu_arrived = imu, time.monotonic()
-
     def _on_gnss(self, gnss: Any) -> None:
+        with self._imus.handle:
+            taken = self._imus.handle.take_message(Imu, False)
+        if taken and self._is_new(taken[0]):
+            self._imu, self._imu_arrived = taken[0], time.monotonic()
         if gnss.status.status == gnss.status.STATUS_NO_FIX:
             self._on_flaw(f"{self.source} has no fix")
         elif time.monotonic() - self._imu_arrived > MAX_IMU_AGE_S:
-            self._on_flaw(f"no heading is coming from {self._imu_topic}")
+            self._on_flaw(f"no heading is coming from {_name(self._imus)}")
         elif self._imu is None:
             return
         elif self._imu.orientation_covariance[0] == -1:
-            self._on_flaw(f"{self._imu_topic} says that it has no orientation")
+            self._on_flaw(f"{_name(self._imus)} says that it has no orientation")
         else:
             orientation = _quaternion(self._imu.orientation)
             self._on_fix(self._gnss.fix(self._time(), gnss.latitude, gnss.longitude, orientation))

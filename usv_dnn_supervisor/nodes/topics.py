@@ -35,5 +35,7 @@ TURN_RESULT = Topic("turn_result", msg.TurnResult, _STREAM)
 ROUTE_PATH = Topic("route_path", Path, _LATCHED)
 TRACK = Topic("track", Path, QoSProfile(depth=1))
 MARKERS = Topic("markers", MarkerArray, QoSProfile(depth=10))
-HEALTH = Topic("health", DiagnosticStatus, _STREAM)
+# Each node latches its last word, and a listener has room for those of all.
+HEALTH = Topic("health", DiagnosticStatus, QoSProfile(depth=100, durability=_LATCHED.durability))
+HEARTBEAT = HEALTH._replace(qos=_LATCHED)
 DIAGNOSTICS = Topic("/diagnostics", DiagnosticArray, _STREAM)

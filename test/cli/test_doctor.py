@@ -1,0 +1,59 @@
+import json
+import math
+import threading
+
+import pytest
+from click.testing import CliRunner
+
+from usv_dnn_supervisor.cli import main
+from usv_dnn_supervisor.demo.mission import paper_scenario
+from usv_dnn_supervisor.doctor import graph, mission
+from usv_dnn_supervisor.sim.vessel import Vessel
+
+
+@pytest.fixture(autouse=True)
+def _brief(monkeypatch):
+    monkeypatch.setattr(graph, "LISTEN_S", 0.1)
+    monkeypatch.setattr(mission, "LISTEN_S", 0.7)
+
+
+def doctor(*options):
+    result = CliRunner().invoke(main, ["doctor", "--json", "--namespace=patient", *options])
+    findings = json.loads(result.stdout)["findings"]
+    return result.exit_code, {each["subject"]: (each["verdict"], each["text"]) for each in findings}
+
+
+def test_a_sound_boat_passes_and_is_not_touched():
+    stop = threading.Event()
+    with Vessel(paper_scenario(repeats=math.inf), 10) as vessel:
+        vessel.programs.deploy()
+        sailing = threading.Thread(target=vessel.serve, args=(stop.is_set,))
+        sailing.start()
+        try:
+            status, found = doctor(f"--moos-port={vessel.port}")
+        finally:
+            stop.set()
+            sailing.join()
+    assert status == 0 and {verdict for verdict, _ in found.values()} == {"ok"}
+    assert "time warp 10" in found["moosdb"][1] and "WPT_UPDATE" in found["behaviour"][1]
+    assert "DNN-1 takes" in found["models"][1] and "Hz from NAV_X" in found["navigation"][1]
+    assert not any("doctor" in post.source for post in vessel.programs.database.values.values())
+
+
+def test_every_fault_is_named_in_one_run(tmp_path, closed_port):
+    bhv = tmp_path / "boat.bhv"
+    bhv.write_text("Behavior = BHV_Waypoint\n{\nname = out\nspeed = 2\npoints = 0,0 : 9,9\n}\n")
+    status, found = doctor(
+        *(f"--moos-port={closed_port}", f"--model={tmp_path}", f"--bhv={bhv}"),
+        *(f"--state-dir={bhv}/state", "--navigation=odometry"),
+    )
+    causes = {
+        "models": "dnn1.onnx is missing",
+        "state": "cannot write",
+        "moosdb": "no MOOSDB answers",
+        "behaviour": "`updates = WPT_UPDATE` and `lead = 8`",
+        "navigation": "nothing came from /patient/odometry/filtered",
+    }
+    assert status == 1
+    for subject, cause in causes.items():
+        assert found[subject][0] == "fail" and cause in found[subject][1]

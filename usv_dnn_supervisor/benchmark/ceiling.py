@@ -10,7 +10,6 @@ from usv_dnn_supervisor.sim.trials import Turns, rehearse, sail_choosing
 
 SPREAD = np.array([0.5, 0.8, 0.8, 1.5])  # of the logarithms of a plan, in the first round
 ROUNDS, PLANS_A_ROUND = 5, 16
-TIME_PRICE = 0.5
 
 
 def _improve(
@@ -26,7 +25,6 @@ def _improve(
     prices = {
         "error_sum": 1 / np.fmax(scores.measures["iae"], 0.1),
         "rudder_travel": rudder_price / np.fmax(scores.measures["rudder_travel"], 1.0),
-        "duration": TIME_PRICE / np.fmax(scores.measures["duration"], 1.0),
     }
 
     def choose(turns: Turns) -> Array:
@@ -35,9 +33,8 @@ def _improve(
             centres = best[turns.legs]
             tried = plans.scatter(random, turns.situations, centres, width * SPREAD, PLANS_A_ROUND)
             tried[:, 0] = np.clip(centres, *plans.bounds(turns.situations))
-            trials = rehearse(fleet, turns, tried, best)
-            further = trials["passing"] - baseline.allowed[turns.legs, None]
-            cost = np.where(further > 0, 1 + further, 0.0)
+            trials = rehearse(fleet, turns, tried, best, baseline.allowed)
+            cost = np.where(trials["further"] > 0, 1 + trials["further"], 0.0)
             for name, price in prices.items():
                 cost += trials[name] * price[turns.voyages, None]
             best[turns.legs] = tried[rows, cost.argmin(axis=1)]
@@ -56,7 +53,7 @@ def ceiling(fleet: Fleet, baseline: Baseline, constants: Array, passes: int) -> 
     """
     random = np.random.default_rng(0)
     best = constants[baseline.groups[baseline.voyage_of_leg]][:, [0, 1, 1, 2]]
-    price = np.full(len(constants), 0.3)
+    price = np.full(len(constants), 0.1)
     scores, kept, least = baseline.scores, best.copy(), np.full(len(constants), np.inf)
     for _ in range(passes):
         scores = _improve(fleet, baseline, best, scores, price[baseline.groups], random)

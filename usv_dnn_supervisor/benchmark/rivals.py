@@ -21,7 +21,9 @@ class Rival(NamedTuple):
 
 
 RIVALS = {
-    "best constant": Rival(laws.CONSTANT, (_CAPTURE, _LEAD, (envelope.MIN_DAMPER, envelope.MAX_DAMPER))),
+    "best constant": Rival(
+        laws.CONSTANT, (_CAPTURE, _LEAD, (envelope.MIN_DAMPER, envelope.MAX_DAMPER))
+    ),
     "PX4 rule": Rival(laws.PX4, (_CAPTURE, (0.1, 15.0), _LEAD, (0.3, 40.0))),
     "adaptive LOS": Rival(laws.ADAPTIVE, (_CAPTURE, _LEAD, (1e-4, 0.3))),
     "varying look-ahead": Rival(laws.VARYING, (_CAPTURE, _LEAD, (0.05, 40.0), (0.003, 10.0))),

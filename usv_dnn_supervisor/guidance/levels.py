@@ -3,7 +3,7 @@
 from bisect import bisect_right
 
 # The mean error, in boat lengths, at which each level ends and the next begins.
-BOUNDARIES = (0.04, 0.1, 0.25, 0.6)
+BOUNDARIES = (0.04, 0.12, 0.35, 1.0)
 LEVELS = len(BOUNDARIES) + 1
 GOOD = 1  # a turn that is expected at this level is left alone
 

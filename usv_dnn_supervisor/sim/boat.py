@@ -91,8 +91,8 @@ class Boat:
 
     name: str = "alpha"
     length: float = 7.0  # m
-    hull: Hull | SimMarine = SimMarine()  # noqa: RUF009
-    autopilot: Autopilot = Autopilot()  # noqa: RUF009
+    hull: Hull | SimMarine = SimMarine()
+    autopilot: Autopilot = Autopilot()
     helm_rate: float = 4.0  # Hz
     step_rate: float = 4.0  # Hz, of the hull; a `Hull` wants 10 or more
     steps_per_fix: int = 2  # the old `uSimMarine` posts at every step

@@ -12,12 +12,15 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.extending import register_jitable
 
-from usv_dnn_supervisor.guidance import geometry, tracking
+from usv_dnn_supervisor.guidance import geometry, lead, stretch, tracking
 from usv_dnn_supervisor.supervisor import drift, envelope, estimator, situation, steering, timing
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_SHARED = (geometry, tracking, envelope, timing, steering, drift, estimator, situation)
+_SHARED = (
+    *(geometry, lead, stretch, tracking),
+    *(envelope, timing, steering, drift, estimator, situation),
+)
 _KERNELS = ("records", "noise", "motion", "autopilot", "laws", "step", "watch", "fleet", "trials")
 
 
@@ -32,7 +35,7 @@ def _cache_directory() -> Path:
 
 def inner(function: Function) -> Function:
     """Makes a function callable from compiled code."""
-    return cast("Function", register_jitable(error_model="numpy")(function))
+    return cast("Function", register_jitable(error_model="numpy", forceinline=True)(function))
 
 
 def entry(function: Function) -> Function:

@@ -37,7 +37,7 @@ TRACK = np.dtype(
 )
 VOYAGE = np.dtype(
     [
-        *((name, int) for name in ("first_leg", "judged_leg", "next_row", "end_row")),
+        *((name, int) for name in ("first_leg", "next_row", "end_row")),
         ("deadline", float),  # a voyage that has not finished by then never will
         ("waiting", bool),  # for a decision
     ],
@@ -71,23 +71,17 @@ def _write_row(row: Record, state: Record, first_leg: int) -> None:
 
 
 @inner
-def _judge_stretch(voyage: Record, state: Record, results: Records) -> None:
-    if voyage.judged_leg >= 0 and state.stretch_s > 0:
-        results[voyage.judged_leg].mean_error = state.stretch_error / state.stretch_s
-
-
-@inner
-def _log_event(
-    event: int, voyage: Record, state: Record, results: Records, track: Records
-) -> None:
+def _log_event(event: int, voyage: Record, state: Record, results: Records, track: Records) -> None:
     if event == step.FIX and voyage.next_row < voyage.end_row:
         _write_row(track[voyage.next_row], state, voyage.first_leg)
         voyage.next_row += 1
     elif event in (step.MOVED_ON, step.FINISHED):
         reached = state.leg - (event == step.MOVED_ON)
         results[reached].closest = state.closest_behind
+        results[reached].mean_error = step.stretch_error(state)
         if reached > voyage.first_leg:
             results[reached - 1].closest = state.closest_left
+            results[reached - 1].mean_error = state.last_stretch
 
 
 @entry
@@ -122,7 +116,7 @@ def _sail_watched(
         voyage, setup, state, estimate = voyages[i], setups[i], states[i], estimates[i]
         if voyage.waiting:
             watch.adopt(state, legs[state.leg], plans[i])
-            voyage.waiting, voyage.judged_leg = False, state.leg
+            voyage.waiting = False
         while not (voyage.waiting or state.finished or state.time >= voyage.deadline):
             event = watch.advance(setup, state, legs, voyage.deadline)
             _log_event(event, voyage, state, results, track)
@@ -136,7 +130,6 @@ def _sail_watched(
                     for column, value in enumerate(describe(leg, fix, estimate)):
                         situations[i, column] = value
                     voyage.waiting, results[state.leg].decided_at = True, state.time
-        _judge_stretch(voyage, state, results)
 
 
 class Fleet:
@@ -162,7 +155,7 @@ class Fleet:
         self.states = self._first_states.copy()
         self.results = np.full(len(self.legs), math.nan, RESULT)
         self.voyages = voyages = np.zeros(len(self.states), VOYAGE)
-        voyages["first_leg"], voyages["judged_leg"] = self.edges[:-1], -1
+        voyages["first_leg"] = self.edges[:-1]
         voyages["next_row"], voyages["end_row"] = self._rows[:-1], self._rows[1:]
         voyages["deadline"] = self._deadlines
 

@@ -55,7 +55,7 @@ def _mapping(
     node: Any, title: str, known: tuple[str, ...], needed: tuple[str, ...]
 ) -> dict[str, Any]:
     if not isinstance(node, yaml.MappingNode):
-        raise ValueError(f"{title} must be lines of `key: value`")  # noqa: TRY004
+        raise ValueError(f"{title} must be lines of `key: value`")
     entries: dict[str, Any] = {}
     for key, value in node.value:
         name, line = str(key.value).lower(), key.start_mark.line + 1

@@ -13,13 +13,13 @@ Every rival's capture radius is held inside the supervisor's envelope.
 import math
 
 from usv_dnn_supervisor.guidance.geometry import (
-    TINY,
     along_track,
     clamp,
     cross_track,
     distance,
     turn_angle,
 )
+from usv_dnn_supervisor.guidance.lead import course_to, helm_course
 from usv_dnn_supervisor.sim.compiled import inner
 from usv_dnn_supervisor.sim.records import Record
 from usv_dnn_supervisor.supervisor.envelope import least_capture, most_capture
@@ -44,28 +44,22 @@ def course(setup: Record, state: Record, leg: Record) -> float:
     """The yaw to steer."""
     ax, ay, bx, by, x, y = leg.start_x, leg.start_y, leg.end_x, leg.end_y, state.fix_x, state.fix_y
     law, constants = setup.law, setup.constants
-    lead, damper = state.settings.lead, state.settings.damper
+    if law == HELM:
+        return helm_course(leg, x, y, state.settings.lead, state.settings.damper)
     if law == CONSTANT:
-        lead, damper = constants[1], constants[2]
-    length, along = distance(ax, ay, bx, by), along_track(ax, ay, bx, by, x, y)
-    if not leg.follows_line or along >= length or (law == HELM and lead <= 0):
-        return math.atan2(by - y, bx - x)
+        return helm_course(leg, x, y, constants[1], constants[2])
 
-    across, crab = cross_track(ax, ay, bx, by, x, y), 0.0
-    if law in (HELM, CONSTANT):
-        foot = max(along, 0.0)
-        off = distance(foot, 0.0, along, across)
-        stretch = 1 + 2 * (1 - off / damper) if off < damper else 1.0
-        aim = min(foot + lead * stretch, length)
-    elif law == PX4:
+    length, along = distance(ax, ay, bx, by), along_track(ax, ay, bx, by, x, y)
+    across = cross_track(ax, ay, bx, by, x, y)
+    if not leg.follows_line or along >= length:
+        return math.atan2(by - y, bx - x)
+    if law == PX4:
         reach = max(constants[1] * state.fix_speed, constants[2])
-        aim = min(along + math.sqrt(max(reach * reach - across * across, 0.0)), length)
+        ahead = min(math.sqrt(max(reach * reach - across * across, 0.0)), length - along)
     elif law == ADAPTIVE:
         ahead = constants[1]
-        state.crab += setup.helm_period * constants[2] * ahead * across / math.hypot(ahead, across)
-        state.crab = crab = clamp(state.crab, -1.0, 1.0)
-        aim = along + ahead
+        change = setup.helm_period * constants[2] * ahead * across / math.hypot(ahead, across)
+        state.crab = clamp(state.crab + change, -1.0, 1.0)
     else:
-        aim = along + constants[1] + constants[2] * math.exp(-constants[3] * across * across)
-    share = aim / (length + TINY)
-    return math.atan2(ay + share * (by - ay) - y, ax + share * (bx - ax) - x) - crab
+        ahead = constants[1] + constants[2] * math.exp(-constants[3] * across * across)
+    return float(course_to(leg, along + ahead, x, y) - state.crab)

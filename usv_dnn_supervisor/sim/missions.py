@@ -79,7 +79,9 @@ def draw_behaviour(random: Random, speed: float) -> Behaviour:
         return behaviour
     damper = UNSET if random.random() < 0.2 else round(spread(random, 0.3, 15), 1)
     lead, capture = round(spread(random, 1, 40), 1), round(spread(random, 0.5, 20), 1)
-    slip = round(random.uniform(0, 30) if random.random() < 0.3 else capture + spread(random, 2, 25))
+    slip = round(
+        random.uniform(0, 30) if random.random() < 0.3 else capture + spread(random, 2, 25)
+    )
     if behaviour.capture_line and random.random() < 0.15:
         capture = slip = 0
     return replace(behaviour, settings=Settings(lead, damper, capture), slip_radius=slip)

@@ -9,7 +9,6 @@ from usv_dnn_supervisor.sim.records import TRAIL, Record
 
 WIND_PRESSURE = 0.5 * 1.225 * 0.8  # half the density of air, times a drag coefficient
 LEEWAY = 0.02  # share of the wind's speed; for a boat with no mass on which to push
-JITTER = 0.25  # the part of the position noise that is new at every fix
 
 
 @inner
@@ -120,10 +119,7 @@ def navigate(setup: Record, state: Record) -> None:
     state.fix_yaw, state.fix_speed = trail[slot, 2] + setup.compass_error, trail[slot, 3]
     spread, dt = setup.sea.position_noise, setup.step_period * setup.steps_per_fix
     if spread > 0:
-        slow = spread * math.sqrt(1 - JITTER**2)
-        state.wander_east = noise.wander(state, state.wander_east, slow, noise.WANDER_S, dt)
-        state.wander_north = noise.wander(state, state.wander_north, slow, noise.WANDER_S, dt)
-        state.fix_x += state.wander_east + JITTER * spread * noise.normal(state)
-        state.fix_y += state.wander_north + JITTER * spread * noise.normal(state)
+        state.fix_x += noise.stray(state, state.stray_east, spread, dt)
+        state.fix_y += noise.stray(state, state.stray_north, spread, dt)
     if setup.sea.heading_noise > 0:
         state.fix_yaw += setup.sea.heading_noise * noise.normal(state)

@@ -9,6 +9,8 @@ from usv_dnn_supervisor.sim.records import Record
 
 GUST_S = 8.0  # how long a gust lasts
 WANDER_S = 10.0  # how long an error of position lasts
+SMOOTHING_S = 1.0
+JITTER = 0.1  # the part of it that is new at every fix
 WAVE_DAMPING = 0.1
 
 _GOLDEN, _MIX_1, _MIX_2 = map(
@@ -36,6 +38,14 @@ def wander(state: Record, value: float, spread: float, lasts: float, dt: float) 
         return 0.0
     share = min(dt / lasts, 1.0)
     return value * (1 - share) + spread * math.sqrt(share * (2 - share)) * normal(state)
+
+
+@inner
+def stray(state: Record, error: Record, spread: float, dt: float) -> float:
+    """The next error of position on one axis: it wanders, smoothed as a receiver's filter does."""
+    error.raw = wander(state, error.raw, spread, WANDER_S, dt)
+    error.smooth += (error.raw - error.smooth) * min(dt / SMOOTHING_S, 1.0)
+    return float(error.smooth + JITTER * spread * normal(state))
 
 
 @inner

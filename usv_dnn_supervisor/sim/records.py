@@ -39,6 +39,7 @@ def _numbers(kind: Any) -> list[str]:
 
 _HULL, _SIM_MARINE, _AUTOPILOT, _SEA = map(_numbers, (Hull, SimMarine, Autopilot, Sea))
 _SETTINGS = _record(*Settings._fields)
+_STRAY = _record("raw", "smooth")
 _PID = _record("integral", ("errors", float, PID_MEMORY), ("ticks", int))
 LEG = _record(*((name, kind) for name, kind in Leg.__annotations__.items()))
 PLAN = _record(*Plan._fields)
@@ -69,7 +70,7 @@ STATE = _record(
     *("time", "next_step", "next_helm", "next_autopilot", ("steps", int), ("random", np.uint64)),
     # The true boat; surge and sway are through the water.
     *("x", "y", "yaw", "surge", "sway", "yaw_rate", "rudder", "thrust"),
-    *("gust", "wave", "wave_rate", "wander_east", "wander_north"),
+    *("gust", "wave", "wave_rate", ("stray_east", _STRAY), ("stray_north", _STRAY)),
     ("trail", float, (TRAIL, 4)),
     # What its programs last said.
     *("fix_x", "fix_y", "fix_yaw", "fix_speed", "desired_yaw", "desired_speed"),
@@ -80,10 +81,11 @@ STATE = _record(
     *("nearest", "crab", ("settings", _SETTINGS)),
     # The supervisor.
     *(("posted", _SETTINGS), ("in_turn", _SETTINGS), ("decided", bool), ("updates", int)),
-    *("aligned_s", "stretch_error", "stretch_s"),
+    "aligned_s",
     # The score.
     *("error", "scored_s", "error_sum", "squared_sum", "timed_sum", "max_error"),
     *("rudder_travel", "sampled_rudder", "next_sample"),
+    *(("past_middle", bool), "stretch_error", "stretch_s", "last_stretch"),
     *("closest_ahead", "closest_behind", "closest_left"),
 )
 
@@ -134,8 +136,9 @@ def pack(scenarios: Sequence[Scenario]) -> tuple[Records, Records]:
     states["settings"] = [scenario.behaviour.settings for scenario in scenarios]
     states["posted"] = states["in_turn"] = states["settings"]
     states["driving"] = True
-    for name in ("nearest", "closest_ahead", "closest_behind"):
-        states[name] = math.inf
+    states["nearest"] = math.inf
+    first = np.array([(s.behaviour.points or [(0, 0)])[0] for s in scenarios]).reshape(-1, 2)
+    states["closest_ahead"] = np.hypot(*(first - starts[:, :2]).T)
     states["desired_yaw"] = states["heard_yaw"] = states["yaw"]
     # Successive seeds spread the programs' first ticks evenly, by steps that never repeat.
     helm, autopilot = (0.5 + np.outer((0.6180339887, 0.7548776662), states["random"] % 2**20)) % 1

@@ -2,12 +2,12 @@
 
 import math
 
+from usv_dnn_supervisor.guidance import stretch
 from usv_dnn_supervisor.guidance.geometry import along_track, clamp, distance, wrap
 from usv_dnn_supervisor.guidance.tracking import tracking_error
 from usv_dnn_supervisor.sim import autopilot, laws, motion
 from usv_dnn_supervisor.sim.compiled import inner
 from usv_dnn_supervisor.sim.records import Record, Records
-from usv_dnn_supervisor.supervisor import timing
 
 # Why `advance` came back.
 TIME_UP, FIX, ORDER, MOVED_ON, FINISHED = range(5)
@@ -17,6 +17,18 @@ TIME_UP, FIX, ORDER, MOVED_ON, FINISHED = range(5)
 def assign(settings: Record, lead: float, damper: float, capture_radius: float) -> None:
     """Fills a record of settings."""
     settings.lead, settings.damper, settings.capture_radius = lead, damper, capture_radius
+
+
+@inner
+def stretch_error(state: Record) -> float:
+    """The mean error of the present turn's stretch so far; NaN if none of it was scored."""
+    return float(state.stretch_error / state.stretch_s) if state.stretch_s > 0 else math.nan
+
+
+@inner
+def _begin_stretch(state: Record) -> None:
+    state.last_stretch = stretch_error(state)
+    state.past_middle, state.stretch_error, state.stretch_s = True, 0.0, 0.0
 
 
 @inner
@@ -49,7 +61,10 @@ def _helm(setup: Record, state: Record, legs: Records) -> int:
     event, leg = ORDER, legs[state.leg]
     if _reached(setup, state, leg):
         state.closest_left, state.closest_behind = state.closest_behind, state.closest_ahead
-        state.closest_ahead = math.inf
+        state.closest_ahead = distance(state.x, state.y, leg.next_x, leg.next_y)
+        if not state.past_middle:
+            _begin_stretch(state)
+        state.past_middle = False
         if leg.last:
             state.finished, state.driving, state.desired_speed = True, False, 0.0
             return FINISHED
@@ -67,6 +82,8 @@ def _score(state: Record, leg: Record, dt: float) -> None:
     x, y = state.x, state.y
     state.closest_ahead = min(state.closest_ahead, distance(x, y, leg.end_x, leg.end_y))
     state.closest_behind = min(state.closest_behind, distance(x, y, leg.start_x, leg.start_y))
+    if not state.past_middle and stretch.past_middle(leg, x, y):
+        _begin_stretch(state)
     if not leg.follows_line:
         return
     state.error = error = tracking_error(leg, x, y)
@@ -80,7 +97,7 @@ def _score(state: Record, leg: Record, dt: float) -> None:
             state.rudder_travel += abs(state.desired_rudder - state.sampled_rudder)
         state.sampled_rudder = state.desired_rudder
         state.next_sample += 1.0
-    if timing.counts_for_level(leg, x, y, state.decided):
+    if stretch.counts_for_level(leg, x, y):
         state.stretch_error += error * dt
         state.stretch_s += dt
 

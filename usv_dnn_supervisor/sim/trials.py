@@ -21,7 +21,8 @@ TRIAL = np.dtype(
     [
         ("mean_error", np.float32),  # m, over the turn's own stretch; NaN if none of it is scored
         ("passing", np.float32),  # m, the closest approach to its waypoint
-        ("error_sum", np.float32),  # m s; this and the next two are over the whole trial
+        ("further", np.float32),  # m beyond what is allowed; this and the rest sum the whole trial
+        ("error_sum", np.float32),  # m s
         ("rudder_travel", np.float32),
         ("duration", np.float32),
     ]
@@ -74,52 +75,77 @@ def _horizon(legs: Records, turn: int) -> tuple[int, float]:
 
 
 @inner
-def _try(setup: Record, state: Record, legs: Records, onward: Records, trial: Record) -> None:
+def _judge(state: Record, turn: int, trial: Record) -> None:
+    """Reads off the turn's own figures, when the helm has just left its leg out, or at the end."""
+    reached = state.leg + state.finished - turn
+    trial.passing = (state.closest_ahead, state.closest_behind, state.closest_left)[reached]
+    closed = reached == 2 or (reached == 1 and state.past_middle)
+    trial.mean_error = state.last_stretch if closed else step.stretch_error(state)
+
+
+@inner
+def _try(
+    setup: Record, state: Record, legs: Records, onward: Records, allowed: Array, trial: Record
+) -> None:
     turn, began, error_sum, rudder = state.leg, state.time, state.error_sum, state.rudder_travel
-    last, allowed = _horizon(legs, turn)
-    judged, passed, event = False, False, step.FIX
-    while True:
+    last, seconds = _horizon(legs, turn)
+    ended = judged = False
+    while not ended:
+        event = watch.advance(setup, state, legs, began + seconds)
         ended = event in (step.FINISHED, step.TIME_UP) or state.leg > last
-        due = event == step.FIX and watch.decision_due(setup, state, legs[state.leg])
-        if (due or ended) and not judged:
-            trial.mean_error = state.stretch_error / state.stretch_s if state.stretch_s else math.nan
-            judged = True
-        if not passed and (ended or state.leg > turn + 1):
-            reached = state.leg + state.finished - turn
-            trial.passing = (state.closest_ahead, state.closest_behind, state.closest_left)[reached]
-            passed = True
-        if ended:
-            break
-        if due:
+        if event == step.FIX and len(onward) and watch.decision_due(setup, state, legs[state.leg]):
             watch.adopt(state, legs[state.leg], onward[state.leg])
-        event = watch.advance(setup, state, legs, began + allowed)
+        elif event in (step.MOVED_ON, step.FINISHED):
+            reached = state.leg + state.finished - 1
+            if reached > turn:
+                trial.further += max(state.closest_left - allowed[reached - 1], 0.0)
+            if ended:  # the boat has yet to pass this one, unless it missed it
+                least = max(allowed[reached], state.settings.capture_radius * (not state.finished))
+                trial.further += max(state.closest_behind - least, 0.0)
+        if not judged and (ended or state.leg > turn + 1):
+            _judge(state, turn, trial)
+            judged = True
     trial.error_sum, trial.rudder_travel = state.error_sum - error_sum, state.rudder_travel - rudder
     trial.duration = state.time - began
 
 
 @entry
 def _rehearse(
-    setups: Records, states: Records, plans: Records, trials: Records, legs: Records, onward: Records
+    setups: Records,
+    states: Records,
+    plans: Records,
+    trials: Records,
+    legs: Records,
+    onward: Records,
+    allowed: Array,
 ) -> None:
     scratch = states[:1].copy()
     for i in range(len(states)):
         for j in range(plans.shape[1]):
             scratch[0] = states[i]
             watch.adopt(scratch[0], legs[states[i].leg], plans[i, j])
-            _try(setups[i], scratch[0], legs, onward, trials[i, j])
+            _try(setups[i], scratch[0], legs, onward, allowed, trials[i, j])
 
 
-def rehearse(fleet: Fleet, turns: Turns, candidates: Array, onward: Array) -> Records:
+def rehearse(
+    fleet: Fleet,
+    turns: Turns,
+    candidates: Array,
+    onward: Array | None = None,
+    allowed: Array | None = None,
+) -> Records:
     """One `TRIAL` for each turn and each of its candidate plans.
 
-    `onward` has a plan for every leg of the fleet, for the turns that follow within a trial.
+    `onward` has a plan for every leg of the fleet, for the turns that follow within a trial;
+    without it the candidate stays. `allowed` has how far off each leg's waypoint may be passed.
     """
-    plans, later = as_plans(candidates), as_plans(onward)
+    plans, later = as_plans(candidates), np.zeros(0, PLAN) if onward is None else as_plans(onward)
+    limits = np.full(len(fleet.legs), math.inf) if allowed is None else allowed
     setups, trials = fleet.setups[turns.voyages], np.zeros(plans.shape, TRIAL)
 
     def work(first: int, last: int) -> None:
         own = (array[first:last] for array in (setups, turns.states, plans, trials))
-        _rehearse(*own, fleet.legs, later)
+        _rehearse(*own, fleet.legs, later, limits)
 
     across_cores(work, len(plans))
     return trials

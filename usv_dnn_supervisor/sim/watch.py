@@ -16,10 +16,10 @@ def _post(state: Record, lead: float, damper: float, capture_radius: float) -> N
 
 @inner
 def adopt(state: Record, leg: Record, plan: Record) -> None:
-    """Takes the plan for this leg's turn, whose stretch begins here."""
+    """Takes the plan for this leg's turn."""
     _post(state, plan.straight_lead, plan.damper, plan.capture_radius)
     step.assign(state.in_turn, plan.turn_lead, plan.damper, leg.capture_radius)
-    state.decided, state.stretch_error, state.stretch_s = True, 0.0, 0.0
+    state.decided = True
 
 
 @inner

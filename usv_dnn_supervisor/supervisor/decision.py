@@ -84,7 +84,6 @@ def propose(
     if leave:
         return Proposal(assessment, Plan.holding(situation.settings), own, leave)
 
-    allowed = max(own.overreach, 0.0) + extra_passing
     wished = min(wish.capture_radius, situation.max_capture)
     latest = min(wished, 0.9 * situation.capture_radius)
     for share in (0.0, 0.2, 0.45, 0.7, 1.0):
@@ -95,7 +94,7 @@ def propose(
         forecast = predictor.forecast(situation, plan)
         if not _finite(forecast):
             return Proposal(assessment, plan, forecast, "DNN-1 gave no number")
-        if forecast.overreach <= allowed:
+        if forecast.overreach <= extra_passing:
             return Proposal(assessment, plan, forecast, "")
     return Proposal(assessment, plan, forecast, "it might pass the waypoint further off")
 

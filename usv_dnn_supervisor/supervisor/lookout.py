@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+from usv_dnn_supervisor.guidance import stretch
 from usv_dnn_supervisor.guidance.leg import Leg
 from usv_dnn_supervisor.guidance.levels import level_of
 from usv_dnn_supervisor.guidance.tracking import tracking_error
@@ -32,7 +33,8 @@ class Lookout:
         self._speed = 0.0
         self._time = math.nan
         self._aligned_s = 0.0
-        self._decided_step: int | None = None
+        self._decided = False
+        self._stretch: int | None = None  # the step of the turn whose stretch the boat is on
         self._error_sum = self._counted_s = 0.0
         self._outcomes: list[Outcome] = []
 
@@ -54,15 +56,16 @@ class Lookout:
         """
         if leg == self._leg and (leg is None or step == self._step):
             return
-        moved_on = leg is not None and self._leg is not None and step == self._step + 1
-        if not moved_on or self._decided_step != self._step:
-            self._close_turn()
+        if leg is not None and self._leg is not None and step == self._step + 1:
+            self._begin_stretch(self._step)
+        else:
+            self._begin_stretch(None)
         if leg is None:
             estimator.interrupt(self._state)
             self._time = math.nan
         else:
             self._speed = leg.speed
-        self._leg, self._step, self._aligned_s = leg, step, 0.0
+        self._leg, self._step, self._aligned_s, self._decided = leg, step, 0.0, False
 
     def hear_order(self, time: float, yaw: float) -> None:
         """Takes the helm's desired heading."""
@@ -76,17 +79,17 @@ class Lookout:
             return None
         estimator.hear_fix(self._state, fix, leg.speed)
         dt, self._time = fix.time - self._time, fix.time
-        decided = self._decided_step == self._step
+        if stretch.past_middle(leg, fix.x, fix.y):
+            self._begin_stretch(self._step)
         if 0 < dt <= estimator.GAP_S:
-            if not decided and timing.aligned(leg, fix.yaw):
+            if timing.aligned(leg, fix.yaw):
                 self._aligned_s += dt
-            if timing.counts_for_level(leg, fix.x, fix.y, decided):
+            if stretch.counts_for_level(leg, fix.x, fix.y):
                 self._error_sum += float(tracking_error(leg, fix.x, fix.y)) * dt
                 self._counted_s += dt
-        if decided or not timing.decision_due(leg, fix.x, fix.y, self._aligned_s):
+        if self._decided or not timing.decision_due(leg, fix.x, fix.y, self._aligned_s):
             return None
-        self._close_turn()
-        self._decided_step = self._step
+        self._decided = True
         return Situation(*map(float, describe(leg, fix, self._state)))
 
     def take_outcomes(self) -> list[Outcome]:
@@ -94,9 +97,11 @@ class Lookout:
         outcomes, self._outcomes = self._outcomes, []
         return outcomes
 
-    def _close_turn(self) -> None:
-        if self._decided_step is not None and self._counted_s > 0:
+    def _begin_stretch(self, step: int | None) -> None:
+        if step == self._stretch:
+            return
+        if self._stretch is not None and self._counted_s > 0:
             error = self._error_sum / self._counted_s
-            self._outcomes.append(Outcome(self._decided_step, error, level_of(error, self._length)))
-        self._decided_step = None
+            self._outcomes.append(Outcome(self._stretch, error, level_of(error, self._length)))
+        self._stretch = step
         self._error_sum = self._counted_s = 0.0

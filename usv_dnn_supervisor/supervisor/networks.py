@@ -17,7 +17,8 @@ FORMAT_VERSION = 1
 METADATA_KEY = "usv_dnn_supervisor"
 MODELS = Path(__file__).parent.parent / "models"
 
-PLAN_INPUTS = tuple(f"plan_{name}" for name in Plan._fields)
+# The last is 1 for the mission's own settings, which then also serve the turns that follow.
+PLAN_INPUTS = (*(f"plan_{name}" for name in Plan._fields), "plan_is_own")
 LEVEL_OUTPUTS = tuple(f"level_{level}" for level in range(1, LEVELS + 1))
 
 
@@ -99,7 +100,7 @@ class LevelPredictor(_Network):
 
     def forecast(self, situation: Situation, plan: Plan) -> Forecast:
         """The forecast for one plan."""
-        [output] = self._run([situation + plan])
+        [output] = self._run([(*situation, *plan, plan == Plan.holding(situation.settings))])
         probabilities = tuple(output[name] for name in LEVEL_OUTPUTS)
         # A model that never moves the wheel-over need not predict the passing distance.
         return Forecast(

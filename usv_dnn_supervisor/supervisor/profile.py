@@ -81,19 +81,28 @@ def save_profile(profile: Profile, path: Path) -> None:
     write_atomically(path, json.dumps({"format_version": FORMAT_VERSION, **asdict(profile)}))
 
 
-def load_profile(path: Path) -> tuple[Profile | None, str]:
-    """The saved profile if there is one, and a message for the user if it had to be set aside."""
+class DamagedProfileError(InputError):
+    """The file is there, but is no profile that we can use."""
+
+
+def read_profile(path: Path) -> Profile:
+    """The profile in a file, which is left as it is whatever it holds."""
     try:
         with path.open("rb") as file:
-            return _parse(json.loads(file.read(MAX_BYTES))), ""
-    except FileNotFoundError:
-        return None, ""
+            return _parse(json.loads(file.read(MAX_BYTES)))
     except OSError as error:
         raise InputError(f"cannot read the boat profile {path}: {error.strerror}") from error
     except (ValueError, TypeError, LookupError, OverflowError, RecursionError) as error:
-        aside = _set_aside(path)
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-        return None, f"the boat profile {path} is unusable ({cause}); it is kept as {aside.name}"
+        raise DamagedProfileError(f"the boat profile {path} is unusable ({cause})") from error
+
+
+def load_profile(path: Path) -> tuple[Profile | None, str]:
+    """The saved profile if there is one, and a message for the user if it had to be set aside."""
+    try:
+        return (read_profile(path) if os.path.lexists(path) else None), ""
+    except DamagedProfileError as error:
+        return None, f"{error}; it is kept as {_set_aside(path).name}"
 
 
 def _parse(stored: Any) -> Profile:

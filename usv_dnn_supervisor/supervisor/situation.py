@@ -9,7 +9,8 @@ from usv_dnn_supervisor.guidance.settings import Settings
 from usv_dnn_supervisor.supervisor import drift, estimator
 from usv_dnn_supervisor.supervisor.envelope import least_capture, most_capture
 from usv_dnn_supervisor.supervisor.estimator import Fix
-from usv_dnn_supervisor.supervisor.timing import HORIZON_S
+
+HORIZON_S = 75.0  # to the networks, a leg that takes longer is one of this length
 
 
 class Situation(NamedTuple):

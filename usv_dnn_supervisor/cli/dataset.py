@@ -1,0 +1,57 @@
+"""`usv-supervisor dataset`."""
+
+from pathlib import Path
+
+import click
+
+from usv_dnn_supervisor.cli._models import dataset_path, model_option, seed_option
+from usv_dnn_supervisor.cli._output import echo, json_option, print_json
+
+SIZES = {"default": 4000, "paper": 20_000}
+MAX_SIZE = 1_000_000
+
+
+@click.command()
+@model_option
+@seed_option
+@click.option(
+    "--size",
+    type=click.IntRange(1, MAX_SIZE),
+    help=f"Boats for `default` ({SIZES['default']}), or turns for `paper` ({SIZES['paper']}).",
+)
+@click.option(
+    "--hull",
+    "hulls",
+    multiple=True,
+    metavar="NAME|FILE",
+    help="A hull file whose boat is mixed into the family. May be repeated.",
+)
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="[default: out/datasets/MODEL.npz]",
+)
+@json_option
+def command(
+    model: str, seed: int, size: int | None, hulls: tuple[str, ...], out: Path | None, as_json: bool
+) -> None:
+    """Sail turns in the simulator and label them, for `train`."""
+    if hulls and model == "paper":
+        raise click.UsageError("--hull is for --model default; the paper's model knows one boat")
+    import numpy as np
+
+    from usv_dnn_supervisor.guidance.levels import LEVELS
+    from usv_dnn_supervisor.learning.dataset import Recipe, save_dataset
+    from usv_dnn_supervisor.learning.family_turns import family_turns
+    from usv_dnn_supervisor.learning.paper_turns import paper_turns
+
+    recipe = Recipe(model, seed, size or SIZES[model], hulls)
+    data = paper_turns(recipe) if model == "paper" else family_turns(recipe)
+    path = out or dataset_path(model)
+    save_dataset(data, recipe, path)
+    counts = np.bincount(data.levels.ravel(), minlength=LEVELS + 1)[1:].tolist()
+    if as_json:
+        print_json({"file": str(path), "turns": len(data), "trials_by_level": counts})
+    else:
+        echo(f"Wrote {path}: {len(data):,} turns, each sailed on {data.plans.shape[1]} plans.")
+        echo(f"Trials at levels 1 to {LEVELS}: {', '.join(f'{count:,}' for count in counts)}")

@@ -1,0 +1,87 @@
+"""The default DNN-2: from a situation to a plan.
+
+It is trained through DNN-1, by descending the cost that DNN-1 predicts for its plans. So it aims
+at the best plan on average over all the boats that an estimate could stand for. Regression on each
+boat's own best plan would not: too short a lead costs far more than one too long.
+"""
+
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from usv_dnn_supervisor.guidance.geometry import Array
+from usv_dnn_supervisor.guidance.settings import Plan
+from usv_dnn_supervisor.learning import judge as dnn1
+from usv_dnn_supervisor.learning.dataset import Dataset
+from usv_dnn_supervisor.learning.export import Network
+from usv_dnn_supervisor.learning.graph import JAX, NUMPY, Operations, Tensor
+from usv_dnn_supervisor.learning.judge import Judge, Reader
+from usv_dnn_supervisor.learning.layers import (
+    Layers,
+    Schedule,
+    descend,
+    new_layers,
+    silu,
+    through,
+)
+from usv_dnn_supervisor.sim.plans import bounds
+from usv_dnn_supervisor.supervisor.situation import Situation
+
+WIDTHS = (128, 128, 128)
+USUAL_PLAN = np.float32(Plan(capture_radius=5.0, turn_lead=5.0, straight_lead=5.0, damper=1.0))
+
+# What each is worth against the tracking error, share for share.
+RUDDER_PRICE, TIME_PRICE, PASSING_PRICE = 0.1, 0.1, 0.5
+OVERREACH_PRICE = 0.5  # for each metre
+OVERREACH_MARGIN = 0.2  # m
+
+
+class Adviser(NamedTuple):
+    """DNN-2 in training."""
+
+    situations: Reader
+    layers: Layers
+
+    @classmethod
+    def new(cls, judge: Judge, random: np.random.Generator) -> "Adviser":
+        """Untrained; it reads situations as the judge does."""
+        widths = (2 * dnn1.FIELDS, *WIDTHS, len(Plan._fields))
+        return cls(judge.situations, new_layers(random, widths, last=0.05))
+
+    def __call__(self, do: Operations, situations: Tensor) -> Tensor:
+        """The plans, which may lie a little outside the envelope."""
+        return do.exp(through(do, self.layers, self.situations(do, situations), silu)) * USUAL_PLAN
+
+    def policy(self, situations: Array) -> Array:
+        """The plans, as numpy arrays of any length; JAX would compile anew for each length."""
+        return np.asarray(self(NUMPY, situations.astype(np.float32)), float)
+
+    def network(self) -> Network:
+        """What the boat gets."""
+        return Network(self, Situation._fields, Plan._fields, dnn1.RANGES)
+
+
+def train_adviser(
+    adviser: Adviser, judge: Judge, data: Dataset, schedule: Schedule, random: np.random.Generator
+) -> Adviser:
+    """Fits it further to the judge's opinion of these turns."""
+
+    def loss(layers: Layers, situations: Tensor, low: Tensor, high: Tensor) -> Tensor:
+        wished = adviser._replace(layers=layers)(JAX, situations)
+        plans = jnp.clip(wished, low, high)
+        raw = judge(JAX, situations, jnp.pad(plans, ((0, 0), (0, 1))))  # not the mission's own
+        cost = (
+            raw[:, dnn1.ERROR_COST]
+            + RUDDER_PRICE * raw[:, dnn1.RUDDER_COST]
+            + TIME_PRICE * raw[:, dnn1.TIME_COST]
+            + PASSING_PRICE * raw[:, dnn1.PASSING_COST]
+            + OVERREACH_PRICE * jax.nn.softplus(8 * (raw[:, dnn1.OVERREACH] + OVERREACH_MARGIN)) / 8
+        )
+        # Outside the envelope there is no gradient, so a plan is drawn back to its edge.
+        outside = jnp.log(wished / jax.lax.stop_gradient(plans.clip(0.1)))
+        return cost.mean() + 0.1 * jnp.square(outside).mean()
+
+    arrays = (data.situations, *(np.float32(edge) for edge in bounds(data.situations)))
+    return adviser._replace(layers=descend("DNN-2", loss, adviser.layers, arrays, schedule, random))

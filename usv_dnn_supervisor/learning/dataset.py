@@ -1,0 +1,122 @@
+"""Labelled turns, and the file that holds them."""
+
+import json
+import zipfile
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from usv_dnn_supervisor.guidance.errors import InputError
+from usv_dnn_supervisor.guidance.levels import BOUNDARIES, LEVELS
+from usv_dnn_supervisor.sim.plans import columns
+from usv_dnn_supervisor.supervisor.networks import PLAN_INPUTS
+from usv_dnn_supervisor.supervisor.situation import Situation
+
+Floats = NDArray[np.float32]
+
+FORMAT_VERSION = 1
+# What is known of each trial. The costs compare only with other trials of the same turn.
+LABELS = (
+    "mean_error",  # m; NaN where no part of the turn is scored
+    "passing",  # m
+    "overreach",  # m further off than the capture radius, and than on the mission's settings
+    "error_cost",  # the integral of the error, as a share of that of an average turn of the voyage
+    "rudder_cost",  # rudder travel, as a share of an average turn's on the mission's settings
+    "time_cost",  # likewise for time
+    "passing_cost",  # m by which waypoints are passed further off than on a stock voyage
+)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How a dataset was made."""
+
+    model: str  # `paper` or `default`
+    seed: int
+    size: int  # boats for `default`, and turns for `paper`
+    hulls: tuple[str, ...] = ()  # hull files whose boats are mixed into the family
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Turns, each sailed on the same number of plans."""
+
+    situations: Floats  # turn, field of `Situation`
+    plans: Floats  # turn, trial, one of `PLAN_INPUTS`
+    labels: Floats  # turn, trial, one of LABELS
+    groups: NDArray[np.int64]  # turns of one boat share a number, and are never split
+
+    def __len__(self) -> int:
+        """The number of turns."""
+        return len(self.groups)
+
+    def __getitem__(self, turns: NDArray[np.generic] | slice) -> "Dataset":
+        """Some of the turns."""
+        return Dataset(*(array[turns] for array in vars(self).values()))
+
+    def label(self, name: str) -> Floats:
+        """One label of every trial."""
+        return self.labels[..., LABELS.index(name)]
+
+    @property
+    def levels(self) -> NDArray[np.intp]:
+        """The level of every trial, from 1; 0 where there is none."""
+        error = self.label("mean_error") / columns(self.situations[:, None]).boat_length
+        return np.where(np.isnan(error), 0, 1 + np.searchsorted(BOUNDARIES, error, side="right"))
+
+    def inputs(self, names: Sequence[str]) -> Floats:
+        """A network's inputs by their names, for each turn and each of its trials."""
+        offered = np.broadcast_arrays(*self.situations.T[..., None], *np.moveaxis(self.plans, 2, 0))
+        fields = Situation._fields + PLAN_INPUTS
+        return np.stack([offered[fields.index(name)] for name in names], axis=-1)
+
+    def balanced(self, names: Sequence[str]) -> tuple[Floats, NDArray[np.intp]]:
+        """Trials' inputs and levels, with no level more than twice as common as the rarest."""
+        levels = self.levels.ravel()
+        order = np.random.default_rng(0).permutation(len(levels))
+        by_level = [order[levels[order] == level] for level in range(1, LEVELS + 1)]
+        most = 2 * max(min(map(len, by_level)), 1)
+        kept = np.concatenate([trials[:most] for trials in by_level])
+        return self.inputs(names).reshape(len(levels), -1)[kept], levels[kept]
+
+    def holding_out(self, one_in: int) -> tuple["Dataset", "Dataset"]:
+        """The rest, and one group in so many."""
+        held = self.groups % one_in == 0
+        return self[~held], self[held]
+
+    @classmethod
+    def joined(cls, parts: Sequence["Dataset"]) -> "Dataset":
+        """All the parts' turns."""
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+
+
+def save_dataset(dataset: Dataset, recipe: Recipe, path: Path) -> None:
+    """Writes a numpy archive, which takes the place of an older one only when it is whole."""
+    about = {"format_version": FORMAT_VERSION, "fields": Situation._fields, **asdict(recipe)}
+    draft = path.with_name(f"{path.name}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with draft.open("wb") as file:
+            np.savez(file, about=json.dumps(about), **vars(dataset))
+        draft.replace(path)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from error
+
+
+def load_dataset(path: Path) -> tuple[Dataset, Recipe]:
+    """Reads what `save_dataset` wrote."""
+    try:
+        with np.load(path) as archive:
+            about = json.loads(archive["about"].item())
+            if (version := about["format_version"]) != FORMAT_VERSION:
+                raise InputError(f"{path} has format version {version}, not {FORMAT_VERSION}")
+            dataset = Dataset(*(archive[name] for name in Dataset.__annotations__))
+        return dataset, Recipe(about["model"], about["seed"], about["size"], tuple(about["hulls"]))
+    except OSError as error:
+        advice = "`usv-supervisor dataset` makes one"
+        raise InputError(f"cannot read the dataset {path}: {error.strerror}; {advice}") from error
+    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
+        raise InputError(f"{path} is not a dataset from `usv-supervisor dataset`") from error

@@ -1,0 +1,104 @@
+"""The one pipeline, in its two configurations: from a dataset to a folder with a model in it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from usv_dnn_supervisor.guidance.errors import InputError
+from usv_dnn_supervisor.guidance.levels import LEVELS
+from usv_dnn_supervisor.learning import paper_networks
+from usv_dnn_supervisor.learning.adviser import Adviser, train_adviser
+from usv_dnn_supervisor.learning.card import Figures, card
+from usv_dnn_supervisor.learning.dataset import Dataset, Recipe
+from usv_dnn_supervisor.learning.export import Network, export_error, to_onnx
+from usv_dnn_supervisor.learning.family_turns import family_turns
+from usv_dnn_supervisor.learning.judge import Judge, train_judge
+from usv_dnn_supervisor.learning.layers import Schedule
+
+MOST_EXPORT_ERROR = 1e-3
+
+
+class Lap(NamedTuple):
+    """One round of the default model's training."""
+
+    boats: float  # sailed first on the DNN-2 so far, as a multiple of those in the dataset
+    judge: Schedule
+    adviser: Schedule
+
+
+LAPS = (
+    Lap(0, Schedule(1000, 384, 0.03, 0.05, wide=True), Schedule(1000, 256, 0.002, 0.01)),
+    Lap(3, Schedule(4000, 512, 0.02, 0.05, wide=True), Schedule(3000, 256, 0.002, 0.01)),
+    Lap(8, Schedule(18_000, 512, 0.015, 0.05, wide=True), Schedule(10_000, 384, 0.002, 0.01)),
+)
+
+
+class Model(NamedTuple):
+    """Both networks, and turns that neither has seen."""
+
+    dnn1: Network
+    dnn2: Network
+    held_out: Dataset
+    turns: int  # that it was trained on
+
+
+def _paper(data: Dataset, _: Recipe, random: np.random.Generator, effort: float) -> Model:
+    rest, test = data.holding_out(10)
+    training, validation = rest.holding_out(9)
+    first, second = (s.scaled(effort) for s in paper_networks.SCHEDULES)
+    dnn1 = paper_networks.train_dnn1(training, validation, first, random)
+    dnn2 = paper_networks.train_dnn2(training, validation, second, random)
+    return Model(dnn1.network, dnn2.network, test, len(training))
+
+
+def _default(data: Dataset, recipe: Recipe, random: np.random.Generator, effort: float) -> Model:
+    """Each lap sails new boats on the DNN-2 so far, so DNN-1 is surest near the plans it will get."""
+    training, test = data.holding_out(20)
+    judge = Judge.new(training, random)
+    adviser = Adviser.new(judge, random)
+    for number, lap in enumerate(LAPS):
+        if lap.boats:
+            more = replace(recipe, size=round(lap.boats * recipe.size))
+            fresh, test = family_turns(more, adviser.policy, number).holding_out(20)
+            training = Dataset.joined([training, fresh])
+        judge = train_judge(judge, training, lap.judge.scaled(effort), random)
+        adviser = train_adviser(adviser, judge, training, lap.adviser.scaled(effort), random)
+    return Model(judge.network(), adviser.network(), test, len(training))
+
+
+_TRAINERS: dict[str, Callable[[Dataset, Recipe, np.random.Generator, float], Model]] = {
+    "paper": _paper,
+    "default": _default,
+}
+
+
+def train(data: Dataset, recipe: Recipe, seed: int, out: Path, effort: float = 1.0) -> Figures:
+    """Trains both networks, and writes them and their card; `effort` scales the number of steps."""
+    counts = np.bincount(data.holding_out(10)[1].levels.ravel(), minlength=LEVELS + 1)[1:]
+    if not counts.all():
+        raise InputError(f"the dataset has too few turns of level {1 + counts.argmin()}: make more")
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        model = _TRAINERS[recipe.model](data, recipe, np.random.default_rng(seed), effort)
+        files, errors = {}, []
+        for name, network in (("dnn1.onnx", model.dnn1), ("dnn2.onnx", model.dnn2)):
+            files[name] = to_onnx(network)
+            errors.append(
+                export_error(network, files[name], model.held_out.inputs(network.inputs)[:, 0])
+            )
+        if not np.max(errors) <= MOST_EXPORT_ERROR:
+            raise InputError(
+                f"training failed: the exported networks are off by {np.max(errors):g}"
+            )
+        figures = Figures.of(model.dnn1, model.held_out, model.turns, max(errors))
+        files["README.md"] = card(recipe, seed, effort, model.dnn1, model.dnn2, figures).encode()
+        for name, contents in files.items():
+            (out / f"{name}.part").write_bytes(contents)
+        for name in files:
+            (out / f"{name}.part").replace(out / name)
+    except OSError as error:
+        raise InputError(f"cannot write the model to {out}: {error.strerror}") from error
+    return figures

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from usv_dnn_supervisor.guidance.behaviour import Behaviour
 from usv_dnn_supervisor.guidance.errors import InputError
-from usv_dnn_supervisor.guidance.settings import Settings
+from usv_dnn_supervisor.guidance.settings import UNSET, Settings
 from usv_dnn_supervisor.moos.mission_text import fields, number
 from usv_dnn_supervisor.moos.points import parse_points
 
@@ -73,10 +73,12 @@ def parse_settings(text: str) -> BehaviourSettings | None:
             slip_radius=number(values["slip_radius"]),
             capture_line=values.get("capture_line") in ("true", "absolute"),
             lead_to_start=values.get("lead_to_start") == "true",
-            repeats=math.inf if values["repeats"] == "forever" else int(values["repeats"]),
+            repeats=math.inf if values["repeats"] == "forever" else int(number(values["repeats"])),
         )
         index = int(values.get("currix", "0"))
     except (InputError, KeyError, ValueError):
+        return None
+    if min(behaviour.settings) < UNSET or behaviour.repeats < 0:
         return None
 
     def posted_as(name: str) -> str:

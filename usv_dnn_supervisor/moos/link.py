@@ -6,9 +6,11 @@ from collections.abc import Callable
 from typing import Protocol
 
 from usv_dnn_supervisor.moos.client import Client
+from usv_dnn_supervisor.moos.socket_client import PARTING_S, NameTakenError
 from usv_dnn_supervisor.moos.wire import SILENCE_S, Message
 
-RETRY_S = 0.5
+RETRY_S = 2 * PARTING_S
+REFUSED_RETRY_S = 2.0  # the real MOOSDB prints each refusal
 WAKE_S = 0.2  # how soon the thread notices that it is to stop
 
 
@@ -47,16 +49,17 @@ class Link:
 
     def _run(self) -> None:
         while not self._stopping.is_set():
-            client = None
+            client, pause = None, RETRY_S
             try:
                 client = self._connect()
                 self._listen(client)
             except OSError as cause:
                 self._listener.on_loss(cause)
+                pause = REFUSED_RETRY_S if isinstance(cause, NameTakenError) else pause
             finally:
                 if client:
                     client.close()
-            self._stopping.wait(RETRY_S)
+            self._stopping.wait(pause)
 
     def _listen(self, client: Client) -> None:
         self._listener.on_connect(client)

@@ -1,14 +1,20 @@
 """The MOOS client on `pymoos`."""
 
 import contextlib
+import os
 import queue
+import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 from usv_dnn_supervisor.moos import wire
-from usv_dnn_supervisor.moos.socket_client import PATIENCE_S, SocketClient
+from usv_dnn_supervisor.moos.socket_client import PARTING_S, PATIENCE_S, SocketClient
 from usv_dnn_supervisor.moos.wire import Message
+
+_STDOUT = 1
+_muting = threading.Lock()
 
 
 class PymoosClient:
@@ -22,6 +28,7 @@ class PymoosClient:
         scout = SocketClient(host, port, name)
         scout.close()
         self.community = scout.community
+        time.sleep(PARTING_S)
 
         self._inbox: queue.SimpleQueue[list[Message] | None] = (
             queue.SimpleQueue()
@@ -66,7 +73,8 @@ class PymoosClient:
     def close(self) -> None:
         """Ends the connection, after what was sent has gone out."""
         time.sleep(0.05)  # pymoos sends from a thread of its own, and cannot say when it is done
-        self._comms.close(True)
+        with _muted():  # it complains of any mail that comes while it closes
+            self._comms.close(True)
 
     def _on_connect(self) -> bool:
         self._connections += 1
@@ -80,6 +88,16 @@ class PymoosClient:
                 mail.append(_converted(message))
         self._inbox.put(mail)
         return True
+
+
+@contextlib.contextmanager
+def _muted() -> Iterator[None]:
+    with _muting, Path(os.devnull).open("wb") as nowhere, os.fdopen(os.dup(_STDOUT), "wb") as out:
+        os.dup2(nowhere.fileno(), _STDOUT)
+        try:
+            yield
+        finally:
+            os.dup2(out.fileno(), _STDOUT)
 
 
 def _converted(message: Any) -> Message:

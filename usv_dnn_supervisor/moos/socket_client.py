@@ -12,6 +12,9 @@ from usv_dnn_supervisor.moos.wire import Message
 
 PATIENCE_S = 2.0  # to connect, to be welcomed, and for the MOOSDB to take what we send
 KEEP_ALIVE_S = 1.0
+# Wait this long between closing one connection and making the next. The real MOOSDB can lose a
+# connection that comes while it is closing another, and then never take a client again.
+PARTING_S = 0.25
 
 
 class NameTakenError(ConnectionError):

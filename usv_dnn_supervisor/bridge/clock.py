@@ -4,7 +4,15 @@ import math
 
 JUMP_S = 3.0  # of MOOS time; a MOOSDB posts its own every 2 s
 JUMP_REAL_S = 1.0  # a high warp makes much of a small delay
+MAX_WARP = 1000.0
 STEADY_REAL_S = 3.0  # so long without a jump, and the clock is trusted again
+
+
+def warp_of(stamp: float, unix_time: float) -> float | None:
+    """MOOS time is Unix time times the warp; None if one of the two calendars must be wrong."""
+    ratio = stamp / max(unix_time, 1.0)
+    nearest = round(ratio, 1)
+    return nearest if 0 < nearest <= MAX_WARP and abs(ratio - nearest) < 1e-4 * nearest else None
 
 
 class MoosClock:
@@ -13,7 +21,7 @@ class MoosClock:
     def __init__(self, warp: float, unix_offset: float) -> None:
         """A warp of NaN is learned. Unix time is the steady clock plus `unix_offset`."""
         self._given_warp, self._unix_offset = warp, unix_offset
-        self.warp = 1.0 if math.isnan(warp) else warp
+        self.warp = self._presumed_warp = 1.0 if math.isnan(warp) else warp
         self._stamp = self._stamped_at = math.nan
         self._jumped_at = -math.inf
 
@@ -26,7 +34,7 @@ class MoosClock:
         if not math.isfinite(stamp):
             return
         if math.isnan(self._stamp):
-            self._learn_warp(stamp, now)
+            self.warp = warp_of(stamp, now + self._unix_offset) or self._presumed_warp
         elif abs(stamp - self.time(now)) > max(JUMP_S, JUMP_REAL_S * self.warp):
             self._jumped_at = now
         self._stamp, self._stamped_at = stamp, now
@@ -50,12 +58,3 @@ class MoosClock:
                 f"program runs at a time warp of {self.warp:g}"
             )
         return ""
-
-    def _learn_warp(self, stamp: float, now: float) -> None:
-        """MOOS time is Unix time times the warp, unless one of the two calendars is wrong."""
-        ratio = stamp / max(now + self._unix_offset, 1.0)
-        nearest = round(min(ratio, 1e4), 1) if ratio > 0 else 0.0
-        if nearest > 0 and abs(ratio - nearest) < 1e-4 * nearest:
-            self.warp = nearest
-        else:
-            self.warp = 1.0 if math.isnan(self._given_warp) else self._given_warp

@@ -4,6 +4,7 @@ from usv_dnn_supervisor.bridge.navigation import posts_of
 from usv_dnn_supervisor.moos import wire
 from usv_dnn_supervisor.moos.wire import Message
 from usv_dnn_supervisor.sim.database import Database
+from usv_dnn_supervisor.sim.helm import NAME as HELM
 from usv_dnn_supervisor.sim.helm import SimulatedHelm
 from usv_dnn_supervisor.sim.scenario import Scenario
 from usv_dnn_supervisor.sim.voyage import Event, Voyage
@@ -49,6 +50,18 @@ class Programs:
         """Starts the mission."""
         self.post("DEPLOY", "true")
         self.post("MOOS_MANUAL_OVERRIDE", "false")
+
+    def restart_moosdb(self) -> None:
+        """Moves the programs to an empty database."""
+        self.database = Database(self.database.community, self.database.time)
+        self.database.join(NAME)
+        self.helm.connect(self.database)
+
+    def restart_helm(self) -> None:
+        """Starts the helm anew from its file; like the real one, it hears the last posts again."""
+        self.database.leave(HELM)
+        self.voyage.restart_route(self._scenario.behaviour)
+        self.helm = SimulatedHelm(self.voyage, self.database)
 
     def step(self) -> Event | None:
         """The next event, with all that the programs post at it; None while the boat is held."""

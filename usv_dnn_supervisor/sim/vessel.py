@@ -48,6 +48,12 @@ class Vessel:
             lambda: "USV_READY" in values and values["USV_READY"].text == "true", timeout
         )
 
+    def restart_moosdb(self) -> None:
+        """Drops every client and forgets every variable, while the boat sails on."""
+        self._server.close()
+        self.programs.restart_moosdb()
+        self._server = MoosDb(self.programs.database, self.port)
+
     def idle(self, seconds: float) -> None:
         """Serves for so many real seconds."""
         self.serve(lambda: False, seconds)

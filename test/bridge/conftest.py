@@ -10,7 +10,7 @@ from usv_dnn_supervisor.bridge.core import Bridge
 from usv_dnn_supervisor.bridge.display import Verdict
 from usv_dnn_supervisor.bridge.outbox import CLIENT_NAME
 from usv_dnn_supervisor.guidance.settings import Plan
-from usv_dnn_supervisor.sim import helm, programs
+from usv_dnn_supervisor.sim import programs
 from usv_dnn_supervisor.sim.boat import Boat
 from usv_dnn_supervisor.sim.database import Database
 from usv_dnn_supervisor.sim.missions import PAPER_ROUTE, PAPER_START, behaviour_on
@@ -80,16 +80,12 @@ class Rig:
 
     def restart_moosdb(self):
         self.disconnect()
-        self.programs.database = Database("alpha", self.database.time)
-        self.database.join(programs.NAME)
-        self.programs.helm.connect(self.database)
+        self.programs.restart_moosdb()
 
     def restart_helm(self, driving=True):
         self.programs.post("DEPLOY", "true")
         self.programs.post("MOOS_MANUAL_OVERRIDE", str(not driving).lower())
-        self.database.leave(helm.NAME)
-        self.voyage.restart_route(self.behaviour)
-        self.programs.helm = helm.SimulatedHelm(self.voyage, self.database)
+        self.programs.restart_helm()
 
     def operator(self, text):
         self.programs.post(self.behaviour.update_variable, text)

@@ -143,7 +143,7 @@ def test_an_unanswered_restore_is_tried_again_seldom_until_it_is_confirmed(rig):
     rig.retuned().database.take("pHelmIvP", wire.Message("WPT_UPDATE", kind=wire.UNREGISTER))
     rig.bridge.active, count = False, len(rig.updates)
     rig.run(45)
-    assert "did not answer" in rig.reason and 2 <= len(rig.updates) - count <= 4
+    assert "did not answer" in rig.reason and 2 <= len(rig.updates) - count <= 10
     rig.database._members["pHelmIvP"].intervals["WPT_UPDATE"] = 0
     restored(rig, seconds=25)
     rig.bridge.active = True

@@ -48,6 +48,13 @@ def test_an_update_that_crosses_our_restore_wins(rig):
     assert given_back(rig) == Settings(12, 5, 7)
 
 
+def test_a_restore_leaves_out_what_another_writer_is_about_to_set(rig):
+    rig.retuned().operator("lead=12")
+    rig.bridge.active = False
+    rig.exchange()
+    assert rig.updates[-1] == "name=waypt_survey # lead_damper=5 # capture_radius=7"
+
+
 def test_our_own_words_from_an_operator_are_the_operators(rig):
     rig.retuned().operator(rig.updates[-1].replace("lead=3", "lead=4"))
     rig.run(1)

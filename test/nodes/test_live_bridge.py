@@ -1,4 +1,4 @@
-"""The five nodes in their processes, beside the simulated vessel: faults, and the batch's figures."""
+"""The five nodes in their processes, beside the simulated vessel."""
 
 import math
 import socket
@@ -24,7 +24,7 @@ def supervised(scenario, state_dir, warp, **parameters):
         parameters |= {"mode": "active", "boat_length": BOAT_LENGTH}
         parameters |= tied_to(vessel.port, str(state_dir))
         with Launcher(ros_arguments(parameters, f"live_{vessel.port}")) as nodes:
-            assert vessel.wait_for_supervisor(TIMEOUT_S)
+            assert any(nodes.tend() and vessel.wait_for_supervisor(1) for _ in range(TIMEOUT_S))
             yield vessel, nodes
             for process in nodes.processes.values():
                 process.terminate()

@@ -5,6 +5,8 @@ from collections import deque
 from usv_dnn_supervisor.bridge.outbox import CLIENT_NAME, Outbox
 from usv_dnn_supervisor.moos.wire import Message
 
+MEMORY = 64  # texts; the helm answers each within one tick
+
 
 class Authorship:
     """Listens on the update variables; an earlier supervisor's posts count as ours."""
@@ -13,7 +15,8 @@ class Authorship:
         """With nothing heard."""
         self._outbox = outbox
         self.variables: set[str] = set()
-        self._texts: deque[str] = deque(maxlen=32)
+        self._texts: dict[str, bool] = {}  # whether each was ours, oldest first
+        self.theirs_unread: deque[Message] = deque(maxlen=MEMORY)  # since the helm's last tick
         self._last_word: dict[str, str] = {}
         self._on_the_way: dict[str, str] = {}  # by variable, our newest post until it comes back
 
@@ -32,16 +35,18 @@ class Authorship:
         """Takes a post on an update variable."""
         ours = message.source == CLIENT_NAME
         self._last_word[message.key] = message.text if ours else ""
-        if message.text in self._texts:
-            self._texts.remove(message.text)
-        if ours:
-            self._texts.append(message.text)
-            if self._on_the_way.get(message.key) == message.text:
-                del self._on_the_way[message.key]
+        self._texts.pop(message.text, None)
+        self._texts[message.text] = ours
+        if len(self._texts) > MEMORY:
+            del self._texts[next(iter(self._texts))]
+        if not ours:
+            self.theirs_unread.append(message)
+        elif self._on_the_way.get(message.key) == message.text:
+            del self._on_the_way[message.key]
 
-    def is_ours(self, text: str) -> bool:
-        """Whether we were the last to post this text."""
-        return text in self._texts
+    def is_ours(self, text: str) -> bool | None:
+        """Whether we were the last to post this text; None if it was posted before we listened."""
+        return self._texts.get(text)
 
     def all_arrived(self, variable: str) -> bool:
         """Whether the MOOSDB has all that we posted on a variable."""

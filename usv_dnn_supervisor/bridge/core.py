@@ -117,7 +117,9 @@ class Bridge:
         """Does what is due."""
         connection, time = self._connection, self.clock.time(now)
         live = connection if connection and connection.caught_up else None
-        self._standing = self._stand(live, now) if live else Standing("no MOOSDB", routine=True)
+        self._standing = (
+            self._stand(live, now) if live else Standing("waiting for the helm", routine=True)
+        )
         self._acting = self._standing.leg is not None and not self._standing.reason
         self._turns.follow(self._standing, acting=self._acting)
         report = Report(self._standing, self._acting, self._turns.epoch, time)
@@ -144,7 +146,7 @@ class Bridge:
         if not helm.present(now, warp):
             return Standing("waiting for the helm", routine=True)
         if not helm.driving(now, warp):
-            return Standing("the helm is not driving", routine=True)
+            return Standing(f"the helm is not driving ({excerpt(helm.state)})", routine=True)
         if self.fault:
             return Standing(self.fault, routine=True)  # the node that has it raises the alarm
         standing = standing_of(helm, self._ledger)

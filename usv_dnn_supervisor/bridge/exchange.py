@@ -9,7 +9,8 @@ from usv_dnn_supervisor.moos.mission_text import excerpt
 
 # An update is given up on when both have passed. The helm answers within one tick.
 PATIENCE_TICKS, PATIENCE_REAL_S = 4, 0.5
-PAUSE_TICKS = 40  # after a failure we stand off for so long, and try a restore no more often
+RETRY_TICKS = 8  # between tries, once two in a row have failed
+PAUSE_TICKS = 40  # after a failure the behaviour is left alone for so long
 
 
 class Exchange:
@@ -24,7 +25,7 @@ class Exchange:
         self.unanswered: deque[str] = deque(maxlen=16)
         self.fault = ""  # what went wrong with the last update that did
         self._last_taken = ""  # the text, ours or not, that the helm would call a duplicate
-        self._failures = 0  # in a row
+        self._failures = self._duplicates = 0  # in a row
         self._ticks = 0  # since the last update or failure
         self._sent_at = 0.0
         self.waiting = False  # for an answer, or for the settings that follow a success
@@ -32,7 +33,7 @@ class Exchange:
     @property
     def free(self) -> bool:
         """Whether another try may be made: at once after one failure, and then seldom."""
-        return not self.waiting and (self._failures < 2 or self._ticks >= PAUSE_TICKS)
+        return not self.waiting and (self._failures < 2 or self._ticks >= RETRY_TICKS)
 
     @property
     def in_flight(self) -> str:
@@ -55,8 +56,9 @@ class Exchange:
             return
         while self.unanswered.popleft() != answer.update:  # earlier ones were lost
             pass
-        if answer.result == DUPLICATE and not self._failures:
-            self._failures, self.waiting = 1, bool(self.unanswered)  # to be spaced differently
+        self._duplicates = self._duplicates + 1 if answer.result == DUPLICATE else 0
+        if self._duplicates == 1:  # it is written again, spaced differently
+            self.waiting = bool(self.unanswered)
         elif answer.result != SUCCESS:
             self._fail(f"refused an update ({answer.result[:20]})")
 

@@ -50,9 +50,9 @@ class Navigation:
             self._renewed -= {DESIRED_HEADING, DESIRED_SPEED}
             yaw = yaw_of(self._value(DESIRED_HEADING))
             self.orders.append(Order(message.time, yaw, self._value(DESIRED_SPEED)))
-        elif self._renewed >= {X, Y, HEADING}:
-            oldest = min(self._latest[Y].time, self._latest[HEADING].time)
-            if oldest >= self._latest[X].time - TOGETHER_S:
+        elif X in self._renewed and self._latest.keys() >= {Y, HEADING}:
+            x_time, y_time, heading_time = (self._latest[name].time for name in (X, Y, HEADING))
+            if abs(y_time - x_time) <= TOGETHER_S and heading_time >= x_time - TOGETHER_S:
                 self._add_fix()
 
     def begin_tick(self) -> None:

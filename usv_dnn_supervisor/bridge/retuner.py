@@ -23,6 +23,7 @@ class Retuner:
         self._allowance, self._outbox = allowance, outbox
         self.authorship = Authorship(outbox)
         self._exchanges: dict[str, Exchange] = {}
+        self._taken_this_tick: list[str] = []
 
     def fault(self, name: str) -> str:
         """What has lately gone wrong with an update of this behaviour; empty if nothing has."""
@@ -32,11 +33,19 @@ class Retuner:
         """Books the helm's answer to an update, and says whether that was ours."""
         ours = self.authorship.is_ours(answer.update)
         account = self._ledger.accounts.get(answer.behaviour)
+        values = updates.settings_in(answer.update)
+        if ours is None:  # it may have been on its way when the last run or connection ended
+            ours = bool(account and account.owed and values and account.covers(values))
+            ours &= not updates.moves_route(answer.update)
         if account or answer.behaviour in self._exchanges:
             self._exchange(answer.behaviour).hear(answer)
         if account and answer.result in (SUCCESS, PARAM_ERROR):
-            take = account.take_ours if ours else account.take_theirs
-            take(updates.settings_in(answer.update))
+            if ours:
+                account.take_ours(values)
+                self._taken_this_tick.append(answer.update)
+            else:
+                account.take_theirs(values)
+                account.forget(values, but=self._unanswered(answer.behaviour))
             account.variable = answer.variable
             # After a faulty update the helm does not show its settings, though some have changed.
             account.verified &= answer.result == SUCCESS
@@ -49,6 +58,8 @@ class Retuner:
 
     def hear_tick(self, now: float) -> None:
         """The helm has made a decision."""
+        self._taken_this_tick = []
+        self.authorship.theirs_unread.clear()
         for exchange in self._exchanges.values():
             exchange.tick(now)
 
@@ -58,12 +69,14 @@ class Retuner:
             exchange.stop_waiting()
 
     def hear_start(self) -> None:
-        """A new helm has nothing of an earlier run's, unless it has taken that run's last word."""
+        """A new helm has its file's settings, but for the last update, which it may take again."""
         self.hear_stop()
         self._ledger.doubt()
-        for name, account in list(self._ledger.accounts.items()):
-            if account.inherited and not self._lingers(name):
-                del self._ledger.accounts[name]
+        for name, account in self._ledger.accounts.items():
+            texts = [*self._taken_this_tick, self.authorship.last_word(account.variable)]
+            again = [updates.settings_in(text) for text in texts if updates.is_for(text, name)]
+            account.held = account.mission
+            account.forget(Settings._fields, but=again + self._unanswered(name))
 
     def ask(self, name: str, variable: str, now: float) -> None:
         """Has a behaviour show its settings, by an update that changes nothing."""
@@ -87,7 +100,7 @@ class Retuner:
             return False
         values = [settings._asdict() for settings in schedule]
         if not all(map(account.covers, values)):
-            account.promise([*map(updates.settings_in, exchange.unanswered), *values])
+            account.promise(self._unanswered(name) + values)
         account.variable = variable
         if not self._store.save(now):
             return False
@@ -132,6 +145,9 @@ class Retuner:
             self._exchanges[name] = Exchange(name)
         return self._exchanges[name]
 
+    def _unanswered(self, name: str) -> list[dict[str, float]]:
+        return [updates.settings_in(text) for text in self._exchange(name).unanswered]
+
     def _lingers(self, name: str) -> bool:
         text = self.authorship.last_word(self._ledger.accounts[name].variable)
         return self._leads_away(name, text)
@@ -146,4 +162,8 @@ class Retuner:
         self._post(name, account.variable, values, now)
 
     def _post(self, name: str, variable: str, values: Mapping[str, float], now: float) -> None:
+        for theirs in self.authorship.theirs_unread:  # what they are about to set is theirs
+            if theirs.key == variable and updates.is_for(theirs.text, name):
+                taken = updates.settings_in(theirs.text)
+                values = {field: value for field, value in values.items() if field not in taken}
         self.authorship.post(variable, self._exchange(name).write(values, now))

@@ -56,7 +56,7 @@ def standing_of(helm: Helm, ledger: Ledger) -> Standing:
         return Standing(reason, name, behaviour)
     if behaviour.speed <= 0:
         return Standing(f"{excerpt(name)} has no speed", name, behaviour, routine=True)
-    return Standing(_lack(helm, behaviour), name, behaviour, *place)
+    return Standing(lack(helm, behaviour), name, behaviour, *place)
 
 
 def _no_status(helm: Helm, name: str) -> str:
@@ -69,7 +69,8 @@ def _no_status(helm: Helm, name: str) -> str:
     )
 
 
-def _lack(helm: Helm, behaviour: Behaviour) -> str:
+def lack(helm: Helm, behaviour: Behaviour) -> str:
+    """What must be changed in a behaviour's block before we can retune it; empty if nothing."""
     name = excerpt(behaviour.name)
     lines = ["`updates = WPT_UPDATE`"] * (not helm.variable(behaviour.name))
     lines += ["`lead = 8`"] * (behaviour.settings.lead <= 0)

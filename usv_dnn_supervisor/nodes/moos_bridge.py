@@ -45,6 +45,7 @@ class MoosBridge(SupervisorNode):
         self._told: object = None
         self._route: object = None
         self._told_at = 0.0
+        self._acted = self._closing = False
 
         self.subscribe(topics.DECISION, self._on_decision)
         self.subscribe(topics.HEALTH, self._on_health)
@@ -61,11 +62,15 @@ class MoosBridge(SupervisorNode):
 
     def close(self) -> None:
         """Puts the mission's settings back, or says that they are still owed."""
+        with self._service.event() as bridge:
+            retuned, self._closing = bridge.owed, True
         if owed := self._service.close():
             self.get_logger().warning(
                 f"the helm has not confirmed the mission's settings for {', '.join(owed)}; they "
                 f"are kept in {self._bridge.store.path}, and the next start will put them back"
             )
+        elif retuned:
+            self.get_logger().info("the helm has confirmed that the mission's settings are back")
 
     def _on_decision(self, decision: Any) -> None:
         turn, plan = decision.turn, from_message(Plan, decision.plan)
@@ -89,7 +94,9 @@ class MoosBridge(SupervisorNode):
             bridge.fault = self._watchdog.fault()
 
     def _tell(self, report: Report) -> None:
-        self._tell_health(report)
+        if not self._closing:
+            self._tell_connection()
+            self._tell_health(report)
         if isinstance(self._service.loss, NameTakenError):
             return  # the first supervisor may share our namespace
         standing, message = report.standing, self._gathered
@@ -123,7 +130,7 @@ class MoosBridge(SupervisorNode):
             x, y = [x for x, _ in points], [y for _, y in points]
             self._routes.publish(msg.Route(behaviour=name, x=x, y=y, closed=closed))
 
-    def _tell_health(self, report: Report) -> None:
+    def _tell_connection(self) -> None:
         place, loss = f"{self.config.moos_host}:{self.config.moos_port}", self._service.loss
         if isinstance(loss, NameTakenError):
             self.health.warn("moosdb", f"another supervisor is on {place}; waiting until it ends")
@@ -132,7 +139,11 @@ class MoosBridge(SupervisorNode):
         elif self._service.connected:
             self.health.ok("moosdb", f"connected to {self._bridge.vehicle!r} on {place}")
 
+    def _tell_health(self, report: Report) -> None:
         standing = report.standing
+        self._acted |= report.acting
+        if self._bridge.owed and not self._acted:
+            self.get_logger().info("an earlier run left the helm retuned; restoring it", once=True)
         if standing.reason and not standing.routine:
             self.health.warn("helm", standing.reason)
         elif self._bridge.vehicle:

@@ -6,7 +6,7 @@ or a gap in the mail, it works out from the settings that the helm next shows.
 
 import json
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -36,7 +36,6 @@ class Account:
     # For each field that we have changed or are about to, the values that may be there by our hand.
     ours: dict[str, list[float]] = field(default_factory=dict)
     verified: bool = False  # no answer of the helm has been missed since it showed its settings
-    inherited: bool = False  # from an earlier run, and the helm has not spoken of it since
 
     @property
     def owed(self) -> bool:
@@ -69,13 +68,18 @@ class Account:
                 if name in self.ours or value != getattr(self.mission, name):
                     self._own(name, value)
 
+    def forget(self, names: Iterable[str], but: Sequence[Mapping[str, float]]) -> None:
+        """These fields have been set anew, so none of our values is there `but` those to come."""
+        for name in self.ours.keys() & names:
+            self.ours[name] = sorted({values[name] for values in but if name in values})
+
     def settle(self) -> None:
         """Nothing is owed any more."""
         self.ours = {}
 
     def take_ours(self, values: Mapping[str, float]) -> None:
         """The helm has taken these values from us."""
-        self.held, self.inherited = _plain(self.held._replace(**values)), False
+        self.held = _plain(self.held._replace(**values))
         for name in values:
             if getattr(self.held, name) != getattr(self.mission, name):
                 self._own(name, getattr(self.held, name))
@@ -94,7 +98,7 @@ class Account:
                 self.held = self.held._replace(**{name: exact[0]})
             else:
                 self.take_theirs({name: value})
-        self.verified, self.inherited = True, False
+        self.verified = True
 
     def _own(self, name: str, value: float) -> None:
         self.ours[name] = sorted({value, *self.ours.get(name, ())})
@@ -145,7 +149,7 @@ def _account(entry: Any) -> Account:
     ours = {name: [_length(value) for value in values] for name, values in entry["ours"].items()}
     if not (ours.keys() <= set(Settings._fields) and isinstance(entry["variable"], str)):
         raise ValueError("it is not a ledger")
-    return Account(mission, mission, entry["variable"], ours, inherited=True)
+    return Account(mission, mission, entry["variable"], ours)
 
 
 def _length(value: Any) -> float:

@@ -1,0 +1,314 @@
+"""Random sequences of faults, judged by what the simulated helm really has.
+
+Each sequence is thrown at the real decision code, and again with random plans in its place, which
+are often outside the envelope.
+"""
+
+import errno
+import math
+import os
+from collections import Counter
+from random import Random
+
+import pytest
+
+from usv_dnn_supervisor.bridge import store
+from usv_dnn_supervisor.bridge.outbox import CLIENT_NAME
+from usv_dnn_supervisor.guidance.settings import UNSET, Plan, Settings
+from usv_dnn_supervisor.moos import updates, wire
+from usv_dnn_supervisor.moos.helm_strings import PARAM_ERROR, SUCCESS
+from usv_dnn_supervisor.navigation.check import NavigationCheck
+from usv_dnn_supervisor.sim.boat import Boat
+from usv_dnn_supervisor.sim.scenario import Start
+from usv_dnn_supervisor.supervisor.decision import Supervisor
+from usv_dnn_supervisor.supervisor.lookout import Lookout
+from usv_dnn_supervisor.supervisor.profile import write_atomically
+
+SEQUENCES = int(os.environ.get("USV_FAULT_SEQUENCES", "1000"))
+BOAT = Boat(helm_rate=1.0, step_rate=1.0, steps_per_fix=1)
+ROUTE = ((0.0, -30.0), (28.0, -36.0), (34.0, -6.0), (22.0, 0.0))
+MISSIONS = (Settings(8.0, 1.0, 5.0), Settings(8.0, 5.0, 7.0), Settings(6.0, UNSET, 2.0))
+SPOILS = (
+    lambda fix: None,
+    lambda fix: fix._replace(x=math.nan),
+    lambda fix: fix._replace(y=fix.y + 99),
+)
+
+
+class Trial:
+    """Each fault is a generator: it starts, yields how long it lasts, and ends."""
+
+    def __init__(self, rig_type, directory, seed, supervisor):
+        self.random = random = Random(seed)
+        self.mission = random.choice(MISSIONS)
+        self.disk_full = self.deaf = self.refusing = self.node_down = self.model_broken = False
+        self.supervisor, self.lookout, self.bridge = supervisor, Lookout(4.0), None
+        self.check, self.spoil = NavigationCheck("MOOS", 0.0), lambda fix: fix
+        self.rig = rig = rig_type(
+            directory,
+            BOAT,
+            Start(yaw=-1.57, speed=2),
+            points=ROUTE,
+            repeats=math.inf,
+            settings=self.mission,
+        )
+        # What the helm may have at the end, and every value that has ever been the mission's.
+        self.due = {name: {value} for name, value in self.mission._asdict().items()}
+        self.ever = {name: set(values) for name, values in self.due.items()}
+        self.theirs, self.retunes, self.decided = set(), Counter(), None
+        self._send, rig.send, rig.planner = rig.send, self.send, self.decide
+        self.watch_helm()
+
+    def sail(self):
+        rig, random = self.rig, self.random
+        rig.programs.deploy()
+        rig.run(random.uniform(10, 20))
+        running = []
+        for _ in range(random.randint(2, 6)):
+            fault = getattr(self, random.choice(FAULTS))()
+            running.append((rig.now + next(fault, 0), fault))
+            rig.run(random.choice((0, 0.4, 1, 3, 8)))
+            for end, fault in [item for item in running if item[0] <= rig.now]:
+                running.remove((end, fault))
+                next(fault, None)
+        for _, fault in running:
+            next(fault, None)
+        rig.programs.deploy()
+        rig.bridge.active = False
+        rig.run(4)
+        rig.run_until(lambda: not rig.bridge.owed, 50)
+        rig.run(1)
+        for name, value in rig.voyage.settings._asdict().items():
+            assert (UNSET if value == updates.NO_DAMPER else value) in self.due[name], name
+        assert not rig.bridge.owed
+
+    def decide(self, report):
+        """What the other four nodes do."""
+        if self.rig.bridge is not self.bridge or report.epoch != self.decided:
+            self.lookout.follow(None)
+        self.bridge, self.decided, situation = self.rig.bridge, report.epoch, None
+        fixes = [self.spoil(fix) for fix in report.fixes]
+        for fix in filter(None, fixes):
+            self.check.hear(fix, self.rig.now)
+        self.bridge.fault = self.check.fault(self.rig.now) or self.node_down * "a node is silent"
+        self.lookout.follow(
+            None if self.bridge.fault else report.standing.leg, report.standing.step
+        )
+        for order in report.orders:
+            self.lookout.hear_order(order.time, order.yaw)
+        for fix in filter(None, fixes):
+            situation = self.lookout.hear_fix(fix) or situation
+        if situation is None:
+            return None
+        if not self.supervisor:
+            return self.random_plan(report.standing.leg)
+        with pytest.MonkeyPatch.context() as patch:
+            if self.model_broken:
+                patch.setattr(self.supervisor.estimator, "propose", lambda _: Plan(*[math.nan] * 4))
+            return self.supervisor(situation).plan
+
+    def random_plan(self, leg):
+        random, own = self.random, leg.capture_radius
+        plan = [
+            random.choice((own, random.randint(5, 140) / 10)),
+            *(random.randint(5, 59) / 10 for _ in range(3)),
+        ]
+        if random.random() < 0.1:
+            plan[random.randrange(4)] = random.choice((math.nan, math.inf, -1.0, 0.0, 1e6))
+        return Plan(*plan)
+
+    def send(self, message):
+        if message.key == "WPT_UPDATE" and message.kind == wire.NOTIFY:
+            self.judge(message.text)
+        self._send(message)
+
+    def judge(self, text):
+        rig, values = self.rig, updates.settings_in(text)
+        keys = [key for key, _ in updates.parse_update(text)]
+        assert keys[0] == "name" and len(values) == len(keys) - 1, text
+        assert rig.bridge.active or rig.bridge.owed, "an update in shadow mode"
+        account = rig.bridge.store.ledger.accounts.get("waypt_survey")
+        if values and not account.verified and rig.bridge._connection.retuner.fault("waypt_survey"):
+            # The helm would not show its settings, so what an operator set unheard may be undone.
+            self.due = {name: self.due[name] | self.ever[name] for name in self.due}
+        ours = {n: v for n, v in values.items() if v not in self.ever[n] | {updates.NO_DAMPER}}
+        if not ours:
+            return
+        assert rig.bridge.active and not rig.bridge.fault and rig.bridge.store.path.exists()
+        assert 0.5 <= ours.get("lead", 1) <= 40 and 0.1 <= ours.get("damper", 1) <= 20
+        if not rig.mail_held:
+            helm = rig.programs.helm
+            assert helm._said["IVPHELM_BHV_ACTIVE"] == "waypt_survey" or not helm._ticks
+            leg = rig.voyage.behaviour.leg(rig.voyage.step, (math.inf, math.inf))
+            shortest = min(math.dist(leg[2:4], leg[4:6]), math.dist(leg[4:6], leg[6:8]))
+            most = max(min(leg.slip_radius, shortest / 2), *self.ever["capture_radius"])
+            assert 0.5 <= ours.get("capture_radius", 1) <= most
+        on_this_leg = (
+            rig.bridge,
+            rig.programs.helm,
+            rig.voyage.behaviour.points,
+            rig.report.standing.step,
+        )
+        self.retunes[on_this_leg] += 1
+        assert self.retunes[on_this_leg] <= 2
+
+    def watch_helm(self):
+        """Keeps `due` from what the helm takes, and makes it deaf or fussy on demand."""
+        helm = self.rig.programs.helm
+        take, read = helm._updates.take, helm.read_mail
+
+        def watched(text):
+            theirs = text in self.theirs
+            result = take(text + " # unknown=1" * (self.refusing and not theirs))
+            for name, value in updates.settings_in(text).items():
+                if theirs and result in (SUCCESS, PARAM_ERROR):
+                    self.due[name] = {UNSET if value == updates.NO_DAMPER else value}
+                    self.ever[name] |= self.due[name]
+            return result
+
+        def read_mail():
+            read()
+            if self.deaf:
+                helm._unread = [text for text in helm._unread if text in self.theirs]
+
+        helm._updates.take, helm.read_mail = watched, read_mail
+
+    def write(self, text):
+        self.theirs.add(text)
+        self.rig.operator(text)
+
+    def moosdb_restart(self):
+        self.rig.restart_moosdb()
+        yield self.random.uniform(0, 4)
+        self.rig.connect()
+
+    def broken_packet(self):
+        self.rig.disconnect()
+        yield self.random.uniform(0, 4)
+        self.rig.connect()
+
+    def helm_restart(self):
+        self.rig.restart_helm(driving=self.random.random() < 0.6)
+        self.watch_helm()
+        for name, value in self.mission._asdict().items():
+            # It starts from its file, and takes the last update again, which may be a restore.
+            last = self.rig.database.values.get("WPT_UPDATE")
+            named = last and name in updates.settings_in(last.text)
+            self.due[name] = {value, *(self.ever[name] if named else ())}
+        yield self.random.uniform(0, 4)
+        self.rig.programs.deploy()
+
+    def manual_override(self):
+        self.rig.programs.post("MOOS_MANUAL_OVERRIDE", "true")
+        yield self.random.uniform(0, 6)
+        self.rig.programs.deploy()
+
+    def idle(self):
+        self.rig.programs.post("DEPLOY", "false")
+        yield self.random.uniform(0, 6)
+        self.rig.programs.deploy()
+
+    def kill(self):
+        self.rig.kill()
+        yield self.random.uniform(0, 5)
+        self.rig.start(active=self.random.random() < 0.7)
+
+    def second_supervisor(self):
+        assert not (self.rig.connected and self.rig.database.join(CLIENT_NAME))
+        yield from self.kill()
+
+    def bad_navigation(self):
+        self.spoil = self.random.choice(SPOILS)
+        yield self.random.uniform(0, 6)
+        self.spoil = lambda fix: fix
+
+    def dead_node(self):
+        return self.switch(self, "node_down", 5)
+
+    def model_nan(self):
+        return self.switch(self, "model_broken", 20)
+
+    def shadow_mode(self):
+        if bridge := self.rig.bridge:
+            bridge.active = False
+            yield self.random.uniform(0, 5)
+            bridge.active = True
+
+    def avoidance(self):
+        helm = self.rig.programs.helm
+        helm.steering = lambda: [*type(helm).steering(helm), "avoid"]
+        yield self.random.uniform(0, 5)
+        vars(helm).pop("steering", None)
+
+    def switch(self, owner, name, longest):
+        setattr(owner, name, True)
+        yield self.random.uniform(0, longest)
+        setattr(owner, name, False)
+
+    def unanswered(self):
+        return self.switch(self, "deaf", 10)
+
+    def refused(self):
+        return self.switch(self, "refusing", 10)
+
+    def full_disk(self):
+        return self.switch(self, "disk_full", 12)
+
+    def burst(self):
+        return self.switch(self.rig, "mail_held", 6)
+
+    def clock_jump(self):
+        self.rig.programs.start_time += self.random.choice((-1e5, -30, 30, 1e5))
+        yield 0
+
+    def wrong_warp(self):
+        self.rig.start(warp=10)
+        yield self.random.uniform(0, 5)
+        self.rig.start()
+
+    def operator(self):
+        key = self.random.choice(("lead", "lead_damper", "radius"))
+        value = self.random.randint(141, 160) / 10
+        self.write(f"{key}={value}" + self.random.choice(("", " # speed=1.8", " # typo=1")))
+        yield 0
+
+    def new_route(self):
+        x = self.random.randint(-9, 9)
+        self.write(f"points={x},-20:{x + 30},-20:{x + 30},10")
+        yield 0
+
+    def repeated_route(self):
+        for _ in range(3):
+            self.write("points=0,-25:30,-25:30,5")
+            self.rig.run(1)
+        yield 0
+
+
+FAULTS = (
+    *("moosdb_restart", "broken_packet", "helm_restart", "manual_override", "idle", "kill"),
+    *("second_supervisor", "dead_node", "shadow_mode", "avoidance", "unanswered", "refused"),
+    *("full_disk", "burst", "clock_jump", "wrong_warp", "operator", "operator", "new_route"),
+    *("repeated_route", "bad_navigation", "model_nan"),
+)
+
+
+@pytest.mark.parametrize("plans", ["networks", "random"])
+def test_no_update_leaves_the_envelope_and_the_missions_values_come_back(
+    rig_type, tmp_path, monkeypatch, plans
+):
+    def write(path, text):
+        if trial.disk_full:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        write_atomically(path, text)
+
+    monkeypatch.setattr(store, "write_atomically", write)
+    monkeypatch.setattr(os, "fsync", lambda _: None)
+    retuned, supervisor = 0, Supervisor() if plans == "networks" else None
+    for seed in range(SEQUENCES):
+        trial = Trial(rig_type, tmp_path / str(seed), seed, supervisor)
+        try:
+            trial.sail()
+        except AssertionError as error:
+            raise AssertionError(f"with seed {seed}") from error
+        retuned += bool(trial.retunes)
+    assert retuned > SEQUENCES / 3  # or else there was little to put back

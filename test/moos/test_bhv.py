@@ -115,6 +115,7 @@ def test_status_variables(read, lines, variables):
         (block("points = 1,2 :", "3,4"), "a.bhv:4: '3,4': expected `key = value`"),
         (block()[:-1] + block(), "a.bhv:1: .* has no closing }"),
         ("Behavior = BHV_Waypoint\nspeed = 1", "must be followed by {"),
+        (block(*["points = zigzag:0,0,0,9e4,2,1"] * 999), "a.bhv:5: .* limit of 200,000 points"),
         ("", "no `Behavior = ...` block"),
         ("\0", "binary or UTF-16"),
         (" " * (9 << 20), "limit of 8 MB"),

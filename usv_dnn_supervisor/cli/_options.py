@@ -1,5 +1,6 @@
 """The arguments and options that the operator's tools share."""
 
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -7,8 +8,10 @@ from typing import Any
 import click
 
 from usv_dnn_supervisor.guidance.errors import InputError
-from usv_dnn_supervisor.nodes.parameters import SPECS, USUAL_LENGTH
+from usv_dnn_supervisor.moos.mission_text import number
+from usv_dnn_supervisor.nodes.parameters import SPECS, USUAL_LENGTH, Parameters
 
+MAX_CURRENT = 10.0  # m/s
 FILE = click.Path(path_type=Path, readable=False)  # its reader says what is wrong with it
 
 
@@ -33,4 +36,40 @@ length_option = click.option(
     metavar="M",
     callback=checked(SPECS["boat_length"].parse),
     help=f"In metres, the scale of the levels. If unset, a profile's, or else {USUAL_LENGTH:g}.",
+)
+behaviour_option = click.option("--behaviour", metavar="NAME", help="Only this waypoint behaviour.")
+profile_option = click.option(
+    "--profile", type=FILE, metavar="FILE", help="A boat profile, as `calibrate` saves it."
+)
+
+
+def pair(text: str) -> tuple[float, float]:
+    """Two numbers, east and north."""
+    if text.count(",") != 1:
+        raise InputError("give two numbers, east and north, such as 0.3,-0.1")
+    east, north = map(number, text.split(","))
+    return east, north
+
+
+def _current(text: str) -> tuple[float, float]:
+    if math.hypot(*pair(text)) > MAX_CURRENT:
+        raise InputError(f"the current may be {MAX_CURRENT:g} m/s at most")
+    return pair(text)
+
+
+current_option = click.option(
+    "--current",
+    metavar="E,N",
+    callback=checked(_current),
+    help="Where the water flows to, in m/s east and north.",
+)
+state_option = click.option(
+    "--state-dir",
+    metavar="DIR",
+    default="",
+    callback=checked(lambda text: Parameters(state_dir=text).state_path),
+    help="Where the boats' profiles are.  [default: ~/.local/state/usv_dnn_supervisor]",
+)
+model_option = click.option(
+    "--model", default="default", metavar="default|paper|DIR", help="The networks that predict."
 )

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -72,7 +72,12 @@ def print_report(report: Report) -> None:
     for purpose, lines in report.pastes:
         for line in ["", f"{purpose}:", *(f"  {line}" for line in lines)]:
             echo(line)
-    for line in [""] * bool(report.notes) + [f"Note: {note}" for note in report.notes]:
+    print_notes(report.notes)
+
+
+def print_notes(notes: Sequence[str]) -> None:
+    """Prints them after an empty line."""
+    for line in [""] * bool(notes) + [f"Note: {note}" for note in notes]:
         echo(line)
 
 

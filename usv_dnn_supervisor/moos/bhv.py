@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,8 @@ from usv_dnn_supervisor.moos.mission_text import (
     truth,
 )
 from usv_dnn_supervisor.moos.points import parse_point, parse_points
+
+MAX_POINTS_IN_FILE = 200_000
 
 _SPELLINGS = {
     "descriptor": "name",
@@ -101,6 +104,16 @@ class BehaviourFile:
         """The waypoint behaviours."""
         return tuple(block.behaviour for block in self.waypoints)
 
+    def named(self, name: str | None, path: Path) -> list[WaypointBlock]:
+        """The waypoint blocks of this name, or all; raises `InputError` about `path` if none."""
+        blocks = [b for b in self.waypoints if not name or b.behaviour.name.lower() == name.lower()]
+        if not self.waypoints:
+            raise InputError(f"{path} has no BHV_Waypoint behaviour")
+        if not blocks:
+            names = ", ".join(behaviour.name for behaviour in self.behaviours)
+            raise InputError(f"{path} has no waypoint behaviour named {name}; it has {names}")
+        return blocks
+
 
 def read_bhv(path: Path) -> BehaviourFile:
     """The file's behaviours; raises `InputError` with the file, the line and the cause."""
@@ -109,11 +122,25 @@ def read_bhv(path: Path) -> BehaviourFile:
     blocks = list(_blocks(lines))
     if not blocks:
         raise InputError(f"{path} has no `Behavior = ...` block; is it a behaviour file?")
+    _limit_points(lines)
     sails = [block.kind.lower() == "bhv_waypoint" for block in blocks]
     return BehaviourFile(
         tuple(_waypoint(block) for block, ours in zip(blocks, sails, strict=True) if ours),
         tuple(block for block, ours in zip(blocks, sails, strict=True) if not ours),
     )
+
+
+def _limit_points(lines: list[Line]) -> None:
+    """A short line can generate a long route, so the size of the file does not bound the work."""
+    total = 0
+    for line in lines:
+        if key_of(line) == "points":
+            with suppress(InputError):  # the behaviour's own reader names the cause, if it is ours
+                total += len(parse_points(line.value))
+            if total > MAX_POINTS_IN_FILE:
+                raise line.error(
+                    f"the file has more than the limit of {MAX_POINTS_IN_FILE:,} points"
+                )
 
 
 def _braces_apart(lines: list[Line]) -> Iterator[Line]:

@@ -97,7 +97,7 @@ def lawnmower(spec: Spec) -> list[Point]:
         bearing = 0
     centre = spec.centre
     lanes = []
-    for lane in spec.count(across / spacing + 1.99999):
+    for lane in range(len(spec.count(2 * (across / spacing + 1.99999))) // 2):
         offset = across / 2 - lane * spacing
         middle = _project(centre, bearing - math.copysign(90, offset), abs(offset))
         lanes.append([_project(middle, end, along / 2) for end in (bearing, bearing - 180)])

@@ -19,6 +19,7 @@ class Turn(NamedTuple):
     y: float
     angle_deg: float  # the change of course; positive to starboard
     time_s: float | None = None  # when its stretch began
+    duration_s: float | None = None
     level: int | None = None  # this and the next three are as sailed
     mean_error_m: float | None = None
     max_error_m: float | None = None

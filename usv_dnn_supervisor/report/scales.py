@@ -32,7 +32,7 @@ def round_step(least: float) -> float:
 
 def error_edges(high: float) -> list[float]:
     """Where each error colour gives way to the next, each edge about twice the one before."""
-    edges = [round_step(max(high, 0.25) / 3)]
+    edges = [round_step(max(high, 0.25) / 2)]
     while len(edges) < len(ERROR_COLOURS) - 1:
         edges.insert(0, round_step(edges[0] / 3))
     return edges

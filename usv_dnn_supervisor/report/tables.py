@@ -22,7 +22,7 @@ class Table(NamedTuple):
 
 def figure(value: float | None, decimals: int = 2) -> str:
     """A number for a table; empty if it is not known."""
-    return "" if value is None else f"{value:,.{decimals}f}"
+    return "" if value is None else f"{round(value, decimals) + 0:,.{decimals}f}"
 
 
 def change(value: float, reference: float) -> str:
@@ -75,15 +75,16 @@ def _settings(turn: Turn) -> str:
     return f"capture {capture:g}, lead {straight_lead:g} then {turn_lead:g}, damper {damper:g}"
 
 
+# The figures come first, because a phone shows only a few columns at a time.
 _TURN_COLUMNS: dict[str, Callable[[Turn], str]] = {
-    "at": lambda turn: f"{round(turn.x)}, {round(turn.y)}",
-    "turn (deg)": _angle,
     "level": lambda turn: figure(turn.level, 0),
     "mean (m)": lambda turn: figure(turn.mean_error_m),
     "max (m)": lambda turn: figure(turn.max_error_m),
     "passed (m)": lambda turn: figure(turn.closest_approach_m),
     "expected alone": lambda turn: _predicted(turn.mission_level, turn.mission_error_m),
     "expected with us": lambda turn: _predicted(turn.supervised_level, turn.supervised_error_m),
+    "at": lambda turn: f"{round(turn.x)}, {round(turn.y)}",
+    "turn (deg)": _angle,
     "settings": _settings,
     "flags": lambda turn: "; ".join(turn.flags or ()),
 }

@@ -59,9 +59,9 @@ class _View(NamedTuple):
 
 
 def track_chart(voyages: Sequence[Voyage]) -> TrackChart:
-    """The chart of these voyages, which have a route at least."""
+    """The chart of these voyages."""
     view = _view(voyages)
-    edges = error_edges(max(map(_high_error, voyages)))
+    edges = error_edges(max(map(_high_error, voyages), default=0.0))
     labels = [f"under {edges[0]:g}", *(f"{a:g} to {b:g}" for a, b in pairwise(edges))]
     bar = round_step(50 / view.scale)
     return TrackChart(
@@ -86,7 +86,7 @@ def _view(voyages: Sequence[Voyage]) -> _View:
     clouds = [np.array(route).reshape(-1, 2) for voyage in voyages for route in voyage.routes]
     tracks = [voyage.track for voyage in voyages if voyage.track]
     clouds += [np.column_stack([track.x, track.y])[np.isfinite(track.error)] for track in tracks]
-    points = np.concatenate(clouds)
+    points = np.concatenate(clouds or [np.zeros((1, 2))])
     low, high = points.min(axis=0), points.max(axis=0)
     wide, tall = np.maximum(high - low, 10.0).tolist()
     room = WIDTH - 2 * MARGIN

@@ -9,9 +9,9 @@ from usv_dnn_supervisor.guidance.errors import InputError
 from usv_dnn_supervisor.guidance.settings import Settings
 from usv_dnn_supervisor.report.content import Report, Series, Track, Voyage
 from usv_dnn_supervisor.report.tables import change
-from usv_dnn_supervisor.shore.account import route_of
+from usv_dnn_supervisor.shore.account import route_of, summary
 from usv_dnn_supervisor.shore.logbook import Logbook
-from usv_dnn_supervisor.shore.scoring import score
+from usv_dnn_supervisor.shore.scoring import Score, score
 
 
 def short_names(paths: Sequence[Path]) -> list[str]:
@@ -23,16 +23,16 @@ def short_names(paths: Sequence[Path]) -> list[str]:
     return [str(path) for path in paths]
 
 
+def score_log(log: Logbook, boat_length: float) -> Score:
+    """The score of a log's track."""
+    time, rudder, _ = log.posts["DESIRED_RUDDER"]
+    steering = (time, rudder) if len(time) else None
+    return score(log.fixes, log.passages, boat_length, steering, _updates(log))
+
+
 def debrief(name: str, log: Logbook, boat_length: float) -> Voyage:
     """The log's voyage, scored; raises `InputError` if no leg of it can be."""
-    rudder = log.posts["DESIRED_RUDDER"]
-    error, measures, turns = score(
-        log.fixes,
-        log.passages,
-        boat_length,
-        rudder[:2] if len(rudder.time) else None,
-        _updates(log),
-    )
+    error, measures, turns = score_log(log, boat_length)
     if not measures.duration_s:
         raise InputError(
             f"{log.path} has nothing to score: the boat never sailed on from a first waypoint"
@@ -41,9 +41,11 @@ def debrief(name: str, log: Logbook, boat_length: float) -> Voyage:
     span = slice(under_helm[0], under_helm[-1] + 1)
     time, x, y, *_ = log.fixes
     behaviours = {id(passage.behaviour.points): passage.behaviour for passage in log.passages}
+    firsts = (leg for _, step, leg, *_ in log.passages if step == 0 and leg.follows_line)
+    ways_there = [((leg.start_x, leg.start_y), (leg.end_x, leg.end_y)) for leg in firsts]
     return Voyage(
         name,
-        tuple(dict.fromkeys(map(route_of, behaviours.values()))),
+        tuple(dict.fromkeys([*map(route_of, behaviours.values()), *ways_there])),
         tuple(turns.values()),
         measures,
         Track(time[span], x[span], y[span], error[span]),
@@ -98,15 +100,3 @@ def score_report(voyages: Sequence[Voyage], notes: Sequence[str]) -> Report:
     else:
         answer = summary(voyages[0], "The boat kept")
     return Report("How well the route was tracked", answer, tuple(voyages), tuple(notes))
-
-
-def summary(voyage: Voyage, opening: str) -> str:
-    """One sentence on a sailed voyage."""
-    mean = voyage.measures.mean_error_m if voyage.measures else 0.0
-    sentence = f"{opening} {mean:.2f} m from its route on average"
-    if worst := max(voyage.turns, key=lambda turn: turn.max_error_m or 0.0, default=None):
-        sentence += (
-            f", and strayed furthest at waypoint {worst.waypoint} of {worst.behaviour}, "
-            f"by {worst.max_error_m:.1f} m"
-        )
-    return sentence + "."

@@ -58,7 +58,7 @@ class Logbook:
 
     path: Path
     vehicle: str  # empty if the log does not say
-    fixes: Fixes  # their yaw is the course over ground
+    fixes: Fixes
     passages: list[Passage]
     settings: list[tuple[float, Behaviour]]  # as the helm posted them
     posts: dict[str, Posts]
@@ -91,9 +91,9 @@ def read_logbook(
     if others:
         posts |= read_alog(path, others)
     statuses = [s for name in status_names for s in map(parse_status, posts[name].texts) if s]
-    drawings = drawings_in(posts["VIEW_SEGLIST"].changes())
 
     first = _first_behaviours(blocks, settings, statuses)
+    drawings = drawings_in(posts["VIEW_SEGLIST"].changes(), list(first))
     if not first and len(posts["WPT_INDEX"].time):
         first = {d.label: Behaviour(d.label, (), speed=0.0) for d in drawings if d.points}
     changes = list(changes_of(first, settings, drawings))
@@ -204,5 +204,4 @@ def _fixes(track: Positions, progress: Progress, notes: list[str]) -> Fixes:
     if lost := weight[(weight > GAP_S) & (passage >= 0)].sum():
         notes.append(f"{lost:,.0f} s without navigation are not scored")
     weight[weight > GAP_S] = 0.0
-    east, north = (np.interp(time + 0.5, time, a) - np.interp(time - 0.5, time, a) for a in (x, y))
-    return Fixes(time, x, y, np.arctan2(north, east), weight, passage)
+    return Fixes(time, x, y, weight, passage)

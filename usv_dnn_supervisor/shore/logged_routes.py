@@ -35,11 +35,12 @@ class Change(NamedTuple):
     behaviour: Behaviour
 
 
-def drawings_in(posts: Sequence[tuple[float, str]]) -> list[Drawing]:
-    """The labelled ones among these posts."""
+def drawings_in(posts: Sequence[tuple[float, str]], names: Sequence[str]) -> list[Drawing]:
+    """Those of these behaviours; where no behaviour is known, all that have a label."""
     drawings = []
     for time, text in posts:
-        if label := _LABEL.search(text):
+        label = _LABEL.search(text)
+        if label and (not names or owner(label[1], names)):
             with suppress(InputError):
                 points = () if "active=false" in text else parse_points(text)
                 drawings.append(Drawing(time, label[1], points))

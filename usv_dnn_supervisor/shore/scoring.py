@@ -1,6 +1,6 @@
 """Scores a whole track at once, for the voyage and for each turn.
 
-A turn's stretch is the one that the supervisor answers for (see `supervisor.timing`), so that a
+A turn's stretch is the one that the supervisor answers for (see `guidance.stretch`), so that a
 level here can be set beside one that was predicted.
 """
 
@@ -12,13 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from usv_dnn_supervisor.guidance.behaviour import Behaviour
-from usv_dnn_supervisor.guidance.geometry import Array, turn_angle
+from usv_dnn_supervisor.guidance.geometry import TINY, Array, turn_angle
 from usv_dnn_supervisor.guidance.leg import Leg
 from usv_dnn_supervisor.guidance.levels import level_of
+from usv_dnn_supervisor.guidance.stretch import REACH_S
 from usv_dnn_supervisor.guidance.tracking import Measures, tracking_error
 from usv_dnn_supervisor.report.content import Turn
-from usv_dnn_supervisor.supervisor import timing
-from usv_dnn_supervisor.supervisor.envelope import UPDATE_DELAY_S, most_capture
 
 Indices = NDArray[np.intp]
 _SLICE = 1 << 15  # fixes at a time, which keeps the work in the cache
@@ -53,7 +52,6 @@ class Fixes(NamedTuple):
     time: Array
     x: Array
     y: Array
-    yaw: Array
     weight: Array  # s for which each fix stands
     passage: Indices  # the one that the helm was on, or -1
 
@@ -78,7 +76,7 @@ def score(
     time, weight, on = fixes.time[under_helm], fixes.weight[under_helm], fixes.passage[under_helm]
     table = np.array([passage.leg for passage in passages], float).T
     legs = Leg(*table)
-    error, ahead, behind, aligned = _geometry(fixes, under_helm, table)
+    error, ahead, behind, along = _geometry(fixes, under_helm, table)
     weight = weight * np.take(legs.follows_line, on)
     previous = np.array([passage.previous for passage in passages])
 
@@ -86,10 +84,11 @@ def score(
     _reduce_into(np.minimum, closest, on, ahead)
     _reduce_into(np.minimum, closest, previous[on], behind)
 
-    decided = _decided(passages, legs, on, ahead, aligned * weight)
-    far_off = decided & (ahead > timing.HORIZON_S * np.take(legs.speed, on))
-    stretch = np.where(decided, on, previous[on]) % len(closest)
-    stretch[far_off | (weight == 0)] = len(passages)
+    length = np.hypot(legs.end_x - legs.start_x, legs.end_y - legs.start_y)[on]
+    reach = np.where(legs.speed > 0, REACH_S * legs.speed, np.inf)[on]
+    past_middle = _latched(on, len(passages), 2 * along >= length)
+    stretch = np.where(past_middle, on, previous[on]) % len(closest)
+    stretch[(np.minimum(along, length - along) > reach) | (weight == 0)] = len(passages)
     seconds = np.bincount(stretch, weight, len(closest))
     means = np.bincount(stretch, weight * error, len(closest)) / np.maximum(seconds, 1e-9)
     worst, began = np.zeros(len(closest)), np.full(len(closest), np.inf)
@@ -103,6 +102,7 @@ def score(
             .turn()
             ._replace(
                 time_s=float(began[at]),
+                duration_s=float(seconds[at]),
                 level=level_of(means[at], boat_length),
                 mean_error_m=float(means[at]),
                 max_error_m=float(worst[at]),
@@ -126,18 +126,18 @@ def score(
 
 
 def _geometry(fixes: Fixes, chosen: Indices, table: Array) -> Array:
-    """Four rows: the error, the distances to the leg's end and start, and whether it is aligned."""
+    """Four rows: the error, the distances to the leg's end and start, and the way along it."""
     rows = np.empty((4, len(chosen)))
     for first in range(0, len(chosen), _SLICE):
         some = chosen[first : first + _SLICE]
-        x, y, yaw, on = fixes.x[some], fixes.y[some], fixes.yaw[some], fixes.passage[some]
+        x, y, on = fixes.x[some], fixes.y[some], fixes.passage[some]
         leg = Leg(*table.take(on, axis=1))
-        course = np.arctan2(leg.end_y - leg.start_y, leg.end_x - leg.start_x)
+        east, north = leg.end_x - leg.start_x, leg.end_y - leg.start_y
         rows[:, first : first + _SLICE] = (
             tracking_error(leg, x, y),
             np.hypot(x - leg.end_x, y - leg.end_y),
             np.hypot(x - leg.start_x, y - leg.start_y),
-            np.cos(yaw - course) > timing.ALIGNED,
+            ((x - leg.start_x) * east + (y - leg.start_y) * north) / (np.hypot(east, north) + TINY),
         )
     return rows
 
@@ -148,21 +148,15 @@ def _reduce_into(pick: np.ufunc, totals: Array, groups: Indices, values: Array) 
     pick.at(totals, groups[firsts], pick.reduceat(values, firsts))
 
 
-def _decided(
-    passages: Sequence[Passage], legs: Leg, on: Indices, ahead: Array, aligned_s: Array
-) -> NDArray[np.bool_]:
-    """At each fix, whether the turn at the end of its leg has been decided."""
-    so_far = np.cumsum(aligned_s)
-    at_start = np.full(len(passages), np.inf)
-    _reduce_into(np.minimum, at_start, on, so_far - aligned_s)
-    reach = np.array([most_capture(p.leg) for p in passages]) + UPDATE_DELAY_S * legs.speed
-    due = np.flatnonzero((so_far - at_start[on] >= timing.SETTLE_S) | (ahead <= reach[on]))
-    first_due = np.full(len(passages), np.inf)
-    _reduce_into(np.minimum, first_due, on[due], due.astype(float))
-    return np.arange(len(on)) >= first_due[on]
+def _latched(on: Indices, passages: int, reached: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """At each fix, whether this has been true at any fix of its passage so far."""
+    at = np.flatnonzero(reached)
+    first = np.full(passages, np.inf)
+    _reduce_into(np.minimum, first, on[at], at.astype(float))
+    return np.arange(len(on)) >= first[on]
 
 
 def _rudder_travel(fixes: Fixes, errors: Array, time: Array, rudder: Array) -> float:
-    """The sum of the changes between samples that both fall where the track is scored."""
+    """The sum of the changes up to each sample that falls where the track is scored."""
     scored = np.isfinite(errors)[(np.searchsorted(fixes.time, time, "right") - 1).clip(0)]
-    return float(np.abs(np.diff(rudder))[scored[1:] & scored[:-1]].sum())
+    return float(np.abs(np.diff(rudder))[scored[1:]].sum())

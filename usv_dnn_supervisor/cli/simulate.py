@@ -1,0 +1,80 @@
+"""`usv-supervisor simulate`."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from usv_dnn_supervisor.cli._options import (
+    FILE,
+    behaviour_option,
+    current_option,
+    length_option,
+    profile_option,
+)
+from usv_dnn_supervisor.cli._output import answer, echo, json_option, report_option
+from usv_dnn_supervisor.nodes.parameters import USUAL_LENGTH
+
+
+@click.command()
+@click.argument("mission", metavar="MISSION.moos", type=FILE)
+@current_option
+@click.option(
+    "--supervisor",
+    default="off",
+    metavar="off|default|paper|DIR",
+    help="Sail a second time, under this model.  [default: off]",
+)
+@behaviour_option
+@click.option("--bhv", type=FILE, metavar="FILE", help="In place of the helm's behaviour file.")
+@click.option("--hull", metavar="NAME|FILE", help="One of our hulls, in place of uSimMarine.")
+@length_option
+@profile_option
+@click.option("--alog", type=FILE, metavar="FILE", help="Also write the voyage as a log.")
+@json_option
+@report_option
+def command(
+    mission: Path,
+    current: tuple[float, float] | None,
+    supervisor: str,
+    behaviour: str | None,
+    bhv: Path | None,
+    hull: str | None,
+    boat_length: float | None,
+    profile: Path | None,
+    alog: Path | None,
+    as_json: bool,
+    report_file: Path | None,
+) -> None:
+    """Sail your own mission in our simulator.
+
+    The first use compiles the simulator, which takes a while.
+    """
+    from usv_dnn_supervisor.sim.hull_files import load_boat
+    from usv_dnn_supervisor.sim.mission_scenario import mission_scenario
+    from usv_dnn_supervisor.sim.scenario import Sea
+    from usv_dnn_supervisor.supervisor.profile import read_profile
+
+    known = read_profile(profile) if profile else None
+    read = mission_scenario(
+        mission, USUAL_LENGTH, behaviour, load_boat(hull)[0] if hull else None, bhv
+    )
+    scenario = read.scenario
+    length = boat_length or (known.length if known else scenario.boat.length)
+    sea = Sea(*current) if current else scenario.sea
+    scenario = replace(scenario, boat=replace(scenario.boat, length=length), sea=sea)
+    model = None
+    if supervisor.lower() != "off":
+        from usv_dnn_supervisor.supervisor.decision import Supervisor
+
+        model = Supervisor(supervisor)
+
+    from usv_dnn_supervisor.shore.rehearsal import rehearse
+    from usv_dnn_supervisor.sim.log_writer import write_alog
+
+    rehearsal = rehearse(replace(read, scenario=scenario), model, known)
+    if alog:
+        write_alog(alog, rehearsal.scenario, rehearsal.result)
+    answer(rehearsal.report, rehearsal.data, as_json=as_json, report_file=report_file)
+    if alog:
+        echo(f"Wrote {alog}", err=True)

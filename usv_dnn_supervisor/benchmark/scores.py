@@ -42,7 +42,7 @@ class Scores:
 
 
 class Baseline:
-    """The fleet on its stock settings. Voyages that do not finish on those are left out of ratios."""
+    """The fleet on its stock settings. A voyage that does not finish on those is not counted."""
 
     def __init__(self, fleet: Fleet, groups: NDArray[np.intp]) -> None:
         """Sails the fleet; the voyages of a group share one tuning, and one allowance."""
@@ -82,6 +82,6 @@ class Baseline:
             + 10 * np.maximum(mean("rudder_travel") - np.log(RUDDER_ALLOWANCE), 0)
             + 30 * np.maximum(mean("duration") - np.log(TIME_ALLOWANCE), 0)
             + 0.1 * np.bincount(self.groups[self.voyage_of_leg], metres)
-            + 15 * self.group_mean(1.0 - scores.finished)
+            + 15 * self.group_mean(np.where(scores.finished, 0.0, 1.0))
         )
         return cost

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from usv_dnn_supervisor.cli._models import dataset_path, model_option, seed_option
+from usv_dnn_supervisor.cli._models import dataset_path, effort_option, model_option, seed_option
 from usv_dnn_supervisor.cli._output import echo, json_option, print_json, print_table
 from usv_dnn_supervisor.guidance.errors import InputError
 from usv_dnn_supervisor.report.tables import Table
@@ -20,17 +20,11 @@ from usv_dnn_supervisor.report.tables import Table
     type=click.Path(path_type=Path),
     help="[default: out/datasets/MODEL.npz]",
 )
-@click.option(
-    "--effort",
-    type=click.FloatRange(0.001, 100),
-    default=1.0,
-    show_default=True,
-    help="A factor on the number of training steps.",
-)
+@effort_option
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
-    help="The model's folder, which `--model` of other commands takes.  [default: out/models/MODEL]",
+    help="The model's folder, for `--model` of other commands.  [default: out/models/MODEL]",
 )
 @json_option
 def command(

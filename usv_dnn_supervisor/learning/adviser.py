@@ -30,7 +30,7 @@ from usv_dnn_supervisor.sim.plans import bounds
 from usv_dnn_supervisor.supervisor.situation import Situation
 
 WIDTHS = (128, 128, 128)
-USUAL_PLAN = np.float32(Plan(capture_radius=5.0, turn_lead=5.0, straight_lead=5.0, damper=1.0))
+USUAL_PLAN = np.array(Plan(capture_radius=5, turn_lead=5, straight_lead=5, damper=1), np.float32)
 
 # What each is worth against the tracking error, share for share.
 RUDDER_PRICE, TIME_PRICE, PASSING_PRICE = 0.1, 0.1, 0.5
@@ -60,7 +60,7 @@ class Adviser(NamedTuple):
 
     def network(self) -> Network:
         """What the boat gets."""
-        return Network(self, Situation._fields, Plan._fields, dnn1.RANGES)
+        return Network(self.__call__, Situation._fields, Plan._fields, dnn1.RANGES)
 
 
 def train_adviser(

@@ -118,9 +118,13 @@ def _sail_and_try(
     for name in ("mean_error", "passing"):
         trials[name][:, :1] = kept[name]
     is_own = np.broadcast_to(np.arange(TRIALS)[:, None] == 0, (len(tried), TRIALS, 1))
-    rows = (turns.situations, np.dstack([tried, is_own]), _labels(fleet, stock, turns, trials))
-    arrays = (array.astype(np.float32) for array in rows)
-    return Dataset(*arrays, turns.voyages)[stock["finished"][turns.voyages]]
+    data = Dataset(
+        turns.situations.astype(np.float32),
+        np.dstack([tried, is_own]).astype(np.float32),
+        _labels(fleet, stock, turns, trials).astype(np.float32),
+        turns.voyages,
+    )
+    return data[stock["finished"][turns.voyages]]
 
 
 def family_turns(recipe: Recipe, policy: Policy | None = None, lap: int = 0) -> Dataset:

@@ -5,6 +5,7 @@ A forward function takes its operations as an argument. Training passes `JAX` an
 """
 
 from collections.abc import Callable, Sequence
+from functools import partialmethod
 from types import ModuleType, SimpleNamespace
 from typing import Any, TypeAlias
 
@@ -41,20 +42,14 @@ class Symbol:
         """Names a tensor of this graph."""
         self.graph, self.name = graph, name
 
-    def __add__(self, other: Tensor) -> "Symbol":
-        return self.graph.node("Add", self, other)
+    def _apply(self, kind: str, other: Tensor) -> "Symbol":
+        return self.graph.node(kind, self, other)
 
-    def __sub__(self, other: Tensor) -> "Symbol":
-        return self.graph.node("Sub", self, other)
-
-    def __mul__(self, other: Tensor) -> "Symbol":
-        return self.graph.node("Mul", self, other)
-
-    def __truediv__(self, other: Tensor) -> "Symbol":
-        return self.graph.node("Div", self, other)
-
-    def __matmul__(self, other: Tensor) -> "Symbol":
-        return self.graph.node("MatMul", self, other)
+    __add__ = partialmethod(_apply, "Add")
+    __sub__ = partialmethod(_apply, "Sub")
+    __mul__ = partialmethod(_apply, "Mul")
+    __truediv__ = partialmethod(_apply, "Div")
+    __matmul__ = partialmethod(_apply, "MatMul")
 
 
 class Graph:
@@ -80,29 +75,18 @@ class Graph:
         self.constants.append(numpy_helper.from_array(array, f"constant_{len(self.constants)}"))
         return self.constants[-1].name
 
-    def asinh(self, tensor: Symbol) -> Symbol:
-        return self.node("Asinh", tensor)
-
-    def exp(self, tensor: Symbol) -> Symbol:
-        return self.node("Exp", tensor)
-
-    def log(self, tensor: Symbol) -> Symbol:
-        return self.node("Log", tensor)
-
-    def maximum(self, tensor: Symbol, other: Tensor) -> Symbol:
-        return self.node("Max", tensor, other)
-
-    def minimum(self, tensor: Symbol, other: Tensor) -> Symbol:
-        return self.node("Min", tensor, other)
-
-    def sigmoid(self, tensor: Symbol) -> Symbol:
-        return self.node("Sigmoid", tensor)
-
-    def softmax(self, tensor: Symbol) -> Symbol:
-        return self.node("Softmax", tensor, axis=-1)
+    asinh = partialmethod(node, "Asinh")
+    exp = partialmethod(node, "Exp")
+    log = partialmethod(node, "Log")
+    maximum = partialmethod(node, "Max")
+    minimum = partialmethod(node, "Min")
+    sigmoid = partialmethod(node, "Sigmoid")
+    softmax = partialmethod(node, "Softmax", axis=-1)
 
     def join(self, parts: Sequence[Symbol]) -> Symbol:
+        """The columns of all the parts."""
         return self.node("Concat", *parts, axis=-1)
 
     def pick(self, tensor: Symbol, columns: Sequence[int]) -> Symbol:
+        """Some columns."""
         return self.node("Gather", tensor, list(columns), axis=-1)

@@ -122,7 +122,7 @@ def _width(do: Operations, raw: Tensor) -> Tensor:
 
 
 def _below_boundaries(do: Operations, raw: Tensor, length: Tensor) -> Tensor:
-    boundaries = do.log(length * np.float32(BOUNDARIES))
+    boundaries = do.log(length * np.array(BOUNDARIES, np.float32))
     return do.sigmoid((boundaries - do.pick(raw, [CENTRE])) / _width(do, raw))
 
 

@@ -122,5 +122,6 @@ def descend(
         batches = random.integers(
             len(data[0]), size=(STEPS_AT_ONCE, schedule.batch), dtype=np.int32
         )
-        state = jax.block_until_ready(run(state, arrays, batches))
+        state = run(state, arrays, batches)
+        jax.tree.leaves(state)[0].block_until_ready()  # or the bar would run ahead of the work
     return jax.device_get(state[0])

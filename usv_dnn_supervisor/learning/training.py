@@ -55,7 +55,7 @@ def _paper(data: Dataset, _: Recipe, random: np.random.Generator, effort: float)
 
 
 def _default(data: Dataset, recipe: Recipe, random: np.random.Generator, effort: float) -> Model:
-    """Each lap sails new boats on the DNN-2 so far, so DNN-1 is surest near the plans it will get."""
+    """Each lap sails new boats on the DNN-2 so far, to make DNN-1 surest near its plans."""
     training, test = data.holding_out(20)
     judge = Judge.new(training, random)
     adviser = Adviser.new(judge, random)

@@ -16,6 +16,7 @@ from usv_dnn_supervisor.guidance import geometry, lead, stretch, tracking
 from usv_dnn_supervisor.supervisor import drift, envelope, estimator, situation, steering, timing
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Result = TypeVar("Result")
 
 _SHARED = (
     *(geometry, lead, stretch, tracking),
@@ -38,9 +39,10 @@ def inner(function: Function) -> Function:
     return cast("Function", register_jitable(error_model="numpy", forceinline=True)(function))
 
 
-def entry(function: Function) -> Function:
+def entry(function: Callable[..., Result]) -> Callable[..., Result]:
     """Compiles a function on its first call from Python, and keeps the result on disk."""
-    return cast("Function", numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    compile_ = numba.njit(cache=True, nogil=True, error_model="numpy")
+    return cast("Callable[..., Result]", compile_(function))
 
 
 def across_cores(work: Callable[[int, int], None], count: int) -> None:

@@ -18,7 +18,7 @@ def mission_plans(legs: Records) -> Array:
     return np.stack([legs[name] for name in ("capture_radius", "lead", "lead", "damper")], axis=-1)
 
 
-def bounds(situations: Array) -> tuple[Array, Array]:
+def bounds(situations: Reals) -> tuple[Array, Array]:
     """The least and the most that the envelope allows, a row for each situation."""
     known, count = columns(situations), len(situations)
     low = np.tile((0, envelope.MIN_LEAD, envelope.MIN_LEAD, envelope.MIN_DAMPER), (count, 1))

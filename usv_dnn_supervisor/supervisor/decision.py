@@ -115,9 +115,9 @@ class Supervisor:
 
     def __init__(self, model: str | Path = "default") -> None:
         """Loads a shipped model by its name, or the one in a directory."""
-        directory = model_directory(model)
-        self.predictor = LevelPredictor(directory)
-        self.estimator = LosEstimator(directory)
+        self.directory = model_directory(model)
+        self.predictor = LevelPredictor(self.directory)
+        self.estimator = LosEstimator(self.directory)
 
     def __call__(self, situation: Situation) -> Decision:
         """The decision for one turn."""

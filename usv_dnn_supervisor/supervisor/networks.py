@@ -69,6 +69,10 @@ class _Network:
                 raise ValueError(f"it does not give {missing[0]}")
             if unknown := [n for n in [*card["inputs"], *card["ranges"]] if n not in offered]:
                 raise ValueError(f"it takes {unknown[0]}, which we do not have")
+            ends = (*self._session.get_inputs(), *self._session.get_outputs())
+            sizes = [(end.name, end.shape[1:]) for end in ends]
+            if sizes != [(name, [len(card[name])]) for name in ("inputs", "outputs")]:
+                raise ValueError("its metadata does not fit its graph")
             self._columns = [offered.index(name) for name in card["inputs"]]
             self._outputs: list[str] = card["outputs"]
             self._ranges = {name: (low, high) for name, (low, high) in card["ranges"].items()}

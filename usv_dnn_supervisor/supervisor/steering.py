@@ -50,7 +50,8 @@ def _through_lag(level: Array, drive: Array, lag: Array, dt: float) -> Array:
     """Advances first-order lags in place, and gives their means over the interval."""
     change = (drive - level) * (1 - np.exp(-dt / lag))
     level += change
-    return drive - change * lag / dt
+    mean: Array = drive - change * lag / dt
+    return mean
 
 
 def respond(filters: Array, error: float, dt: float) -> Array:

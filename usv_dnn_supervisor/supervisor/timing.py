@@ -7,7 +7,9 @@ from usv_dnn_supervisor.guidance.leg import Leg
 from usv_dnn_supervisor.supervisor.envelope import UPDATE_DELAY_S, most_capture
 
 ALIGNED = math.cos(math.radians(45))  # wide enough for a boat that crabs into a strong current
-SETTLE_S = 4.0  # so long aligned with a leg, and the turn onto it is over
+# So long aligned with a leg, and the turn onto it is over. It is no multiple of a usual period of
+# navigation, so that rounding does not decide at which fix.
+SETTLE_S = 3.95
 LISTEN_S = 10.0  # of driving before the first update, to hear who else writes to the helm
 
 

@@ -1,0 +1,58 @@
+"""`usv-supervisor benchmark`."""
+
+from pathlib import Path
+
+import click
+
+from usv_dnn_supervisor.cli._models import effort_option
+from usv_dnn_supervisor.cli._options import model_option
+from usv_dnn_supervisor.cli._output import echo, json_option, json_text, print_json, print_table
+from usv_dnn_supervisor.guidance.errors import InputError
+
+
+@click.command()
+@model_option
+@click.option(
+    "--hull",
+    "hulls",
+    multiple=True,
+    metavar="NAME|FILE",
+    help="Sail this hull in place of the test boats. May be repeated.",
+)
+@effort_option
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    default=Path("out", "benchmark"),
+    show_default=True,
+    help="Where results.json and benchmark.svg go.",
+)
+@json_option
+def command(model: str, hulls: tuple[str, ...], effort: float, out: Path, as_json: bool) -> None:
+    """Measure the models against tuned rivals, on boats that they have never seen."""
+    from usv_dnn_supervisor.benchmark.cases import benchmark_boats, cases
+    from usv_dnn_supervisor.benchmark.contest import hold_contest
+    from usv_dnn_supervisor.benchmark.plot import plot
+    from usv_dnn_supervisor.benchmark.summary import summarise
+    from usv_dnn_supervisor.benchmark.tables import tables
+    from usv_dnn_supervisor.sim.hull_files import load_boat
+
+    boats = [load_boat(hull) for hull in hulls] or benchmark_boats()
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        summary = summarise(hold_contest(cases(boats), model, effort))
+        (out / "results.json").write_text(json_text(summary), encoding="utf-8")
+        plot(summary, out / "benchmark.svg")
+    except OSError as error:
+        raise InputError(f"cannot write to {out}: {error.strerror}") from error
+    if as_json:
+        print_json(summary)
+        return
+    echo(
+        f"{summary['voyages']} simulated voyages, of which {summary['unfinished_on_stock']} do not "
+        "finish on the stock settings and are left out."
+    )
+    echo(f"The mean error on the stock settings is {summary['stock_mean_error_m']:.2f} m.")
+    for table in tables(summary):
+        print_table(table)
+    echo(f"Wrote {out / 'results.json'} and {out / 'benchmark.svg'}", err=True)

@@ -36,7 +36,7 @@ def test_a_sound_boat_passes_and_is_not_touched():
             sailing.join()
     assert status == 0 and {verdict for verdict, _ in found.values()} == {"ok"}
     assert "time warp 10" in found["moosdb"][1] and "WPT_UPDATE" in found["behaviour"][1]
-    assert "DNN-1 takes" in found["models"][1] and "Hz from NAV_X" in found["navigation"][1]
+    assert "DNN-1 takes" in found["models"][1] and "fixes from NAV_X" in found["navigation"][1]
     assert not any("doctor" in post.source for post in vessel.programs.database.values.values())
 
 

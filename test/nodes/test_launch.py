@@ -39,7 +39,8 @@ def launch():
         limit.cancel()
         if process.poll() is None:
             os.killpg(process.pid, signal.SIGKILL)
-        process.communicate()
+        process.wait()
+        process.stdout.close()
 
 
 def ctrl_c(process):
@@ -56,7 +57,9 @@ def test_the_simulation_is_retuned_and_cannot_be_pointed_at_another_moosdb(launc
         port = other.getsockname()[1]
         process = launch("sim.launch.py", "namespace:=mine", "time_warp:=15", f"moos_port:={port}")
         results = probe.record(topics.TURN_RESULT)
-        assert probe.wait_until(lambda: any(result.retuned for result in results), 80)
+        probe.wait_until(lambda: process.poll() or any(result.retuned for result in results), 80)
+        assert process.poll() is None, process.stdout.read()
+        assert any(result.retuned for result in results)
         ctrl_c(process)
         other.setblocking(False)
         with pytest.raises(BlockingIOError):

@@ -40,7 +40,7 @@ class Health:
     def worst(self) -> tuple[bytes, str]:
         """The level and the text of the gravest condition."""
         fine = (DiagnosticStatus.OK, "running")
-        return max([fine, *self.conditions.values()], key=lambda condition: condition[0])
+        return max([*reversed(self.conditions.values()), fine], key=lambda condition: condition[0])
 
     def _changed(self, subject: str, level: bytes, text: str) -> bool:
         if self.conditions.get(subject) == (level, text):

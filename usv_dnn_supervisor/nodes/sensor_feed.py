@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 _SENSOR_QOS = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 MAX_IMU_AGE_S = 1.5
 # Each message costs about a millisecond to wake for. A sensor whose next one comes within the first
-# of these times is left alone for the second, which brings any rate down to 25 Hz or less.
-HASTY_S, REST_S = 0.04, 0.08
+# of these times is left alone for the second, which brings any rate down to 33 Hz or less.
+HASTY_S, REST_S = 0.03, 0.06
 
 
 class _Gate(MutuallyExclusiveCallbackGroup):  # type: ignore[misc]

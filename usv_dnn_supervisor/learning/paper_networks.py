@@ -1,28 +1,17 @@
 """The paper's two networks: their rows, their shapes and their training."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-import jax
-import jax.numpy as jnp
 import numpy as np
 import optax
-from numpy.typing import NDArray
 
 from usv_dnn_supervisor.guidance.levels import LEVELS
-from usv_dnn_supervisor.learning import rbm
-from usv_dnn_supervisor.learning.dataset import Dataset, Floats
+from usv_dnn_supervisor.learning.dataset import Dataset
 from usv_dnn_supervisor.learning.export import Network
-from usv_dnn_supervisor.learning.graph import JAX, Operations, Tensor
-from usv_dnn_supervisor.learning.layers import (
-    Layers,
-    Scaling,
-    Schedule,
-    descend,
-    new_layers,
-    relu,
-    through,
-)
+from usv_dnn_supervisor.learning.graph import Operations, Tensor
+from usv_dnn_supervisor.learning.layers import Schedule
+from usv_dnn_supervisor.learning.paper_fitting import Fitted, Rows, Run, Task, fit
 from usv_dnn_supervisor.learning.paper_turns import RANGES
 from usv_dnn_supervisor.supervisor.networks import LEVEL_OUTPUTS
 
@@ -37,27 +26,34 @@ CHECKED = {name: RANGES[name] for name in ("speed", "lead", "capture_radius", "s
 
 # So narrow a network often loses a unit for good, so several start together and the best is kept.
 STARTS = 8
-SCHEDULES = (Schedule(40_000, 256, 0.01), Schedule(3000, 256, 0.01))  # of DNN-1 and DNN-2
+DNN1_SCHEDULE = Schedule(70_000, 256, 0.02)
+DNN2_SCHEDULE = Schedule(3000, 256, 0.01)
 
 
-class Rows(NamedTuple):
-    """A network's inputs, and what it should give."""
+class Split(NamedTuple):
+    """A dataset in three parts; all the trials of one turn are in the same part."""
 
-    inputs: Floats
-    targets: NDArray[np.generic]
+    training: Dataset
+    validation: Dataset
+    test: Dataset
+
+    @classmethod
+    def of(cls, data: Dataset) -> "Split":
+        """Eight tenths, a tenth and a tenth."""
+        rest, test = data.holding_out(10)
+        return cls(*rest.holding_out(9), test)
 
 
-class Trained(NamedTuple):
-    """A network, and the course of its pretraining; that is empty if it had none."""
+def level_rows(data: Dataset, random: np.random.Generator) -> Rows:
+    """Trials, and their levels counted from 0, in the shares that `Dataset.balanced` gives.
 
-    network: Network
-    reconstruction_errors: list[float]
-
-
-def level_rows(data: Dataset) -> Rows:
-    """Balanced trials, and their levels counted from 0."""
-    inputs, levels = data.balanced(DNN1_INPUTS)
-    return Rows(inputs, levels - 1)
+    They are drawn from all the trials: thinning would throw away nineteen in twenty.
+    """
+    levels = data.levels.ravel()
+    kept = np.bincount(data.balanced(DNN1_INPUTS[:1])[1])
+    weights = kept[levels] / np.bincount(levels)[levels]
+    drawn = random.choice(len(levels), len(levels), p=weights / weights.sum())
+    return Rows(data.inputs(DNN1_INPUTS).reshape(len(levels), -1)[drawn], levels[drawn] - 1)
 
 
 def best_rows(data: Dataset) -> Rows:
@@ -67,80 +63,46 @@ def best_rows(data: Dataset) -> Rows:
     return Rows(data.inputs(DNN2_INPUTS)[:, 0], np.log(settings))
 
 
-def _fit(
-    title: str,
-    widths: Sequence[int],
-    error: Callable[[Tensor, Tensor], Tensor],
-    rows: tuple[Rows, Rows],
-    schedule: Schedule,
-    random: np.random.Generator,
-    *,
-    pretrain: bool,
-) -> tuple[Callable[[Operations, Tensor], Tensor], list[float]]:
-    training, validation = rows
-    scaling = Scaling.of(training.inputs, 1.0)
-    scaled = np.asarray(scaling(JAX, training.inputs))
-    # A bias above zero keeps more of the few units alive at the start.
-    starts = [[(w, b + 0.3) for w, b in new_layers(random, widths, 0.3)] for _ in range(STARTS)]
-    errors: list[float] = []
-    if pretrain:
-        weights, biases, errors = rbm.pretrain(scaled, widths[1], random)
-        # The machine's sigmoid is centred on zero, where a ReLU ends: shift it into the live half.
-        size = (scaled @ weights).std(axis=0) + 1e-3
-        starts = [[(weights / size, biases / size + 1.0), *layers[1:]] for layers in starts]
-
-    def loss(layers: Layers, inputs: Tensor, targets: Tensor) -> Tensor:
-        return error(through(JAX, layers, inputs, relu), targets).mean()
-
-    losses = jax.vmap(loss, (0, None, None))
-    stacked = jax.tree.map(lambda *each: jnp.stack(each), *starts)
-    data = (scaled, training.targets)
-    stacked = descend(title, lambda *all_: losses(*all_).mean(), stacked, data, schedule, random)
-    best = int(np.argmin(losses(stacked, scaling(JAX, validation.inputs), validation.targets)))
-    layers = jax.tree.map(lambda each: each[best], stacked)
-    return lambda do, inputs: through(do, layers, scaling(do, inputs), relu), errors
+def dnn1_task(split: Split, widths: Sequence[int] = DNN1_WIDTHS) -> Task:
+    """The classifier."""
+    return Task(
+        "DNN-1",
+        widths,
+        optax.softmax_cross_entropy_with_integer_labels,
+        lambda random: (level_rows(split.training, random), level_rows(split.validation, random)),
+    )
 
 
-def train_dnn1(
-    training: Dataset,
-    validation: Dataset,
-    schedule: Schedule,
-    random: np.random.Generator,
-    *,
-    widths: Sequence[int] = DNN1_WIDTHS,
-    pretrain: bool = True,
-) -> Trained:
-    """The classifier. Its `mean_error` weighs each level's usual error by its probability."""
-    error = optax.softmax_cross_entropy_with_integer_labels
-    rows = (level_rows(training), level_rows(validation))
-    logits, errors = _fit("DNN-1", widths, error, rows, schedule, random, pretrain=pretrain)
+def dnn2_task(split: Split) -> Task:
+    """The regression."""
+    rows = (best_rows(split.training), best_rows(split.validation))
+    return Task("DNN-2", DNN2_WIDTHS, optax.l2_loss, lambda _: rows)
+
+
+def as_dnn1(fitted: Fitted, training: Dataset) -> Network:
+    """Its `mean_error` weighs each level's usual error by its probability."""
     metres, levels = training.label("mean_error"), training.levels
     usual = [np.median(metres[levels == level]) for level in range(1, LEVELS + 1)]
 
     def forward(do: Operations, inputs: Tensor) -> Tensor:
-        shares = do.softmax(logits(do, inputs))
+        shares = do.softmax(fitted.forward(do, inputs))
         return do.join([shares, shares @ np.array(usual, np.float32)[:, None]])
 
-    return Trained(Network(forward, DNN1_INPUTS, (*LEVEL_OUTPUTS, "mean_error"), CHECKED), errors)
+    return Network(forward, DNN1_INPUTS, (*LEVEL_OUTPUTS, "mean_error"), CHECKED)
 
 
-def train_dnn2(
-    training: Dataset,
-    validation: Dataset,
-    schedule: Schedule,
-    random: np.random.Generator,
-) -> Trained:
-    """The regression. Its one lead serves both the straight and the turn."""
-    rows = (best_rows(training), best_rows(validation))
-    logs, errors = _fit("DNN-2", DNN2_WIDTHS, optax.l2_loss, rows, schedule, random, pretrain=True)
+def as_dnn2(fitted: Fitted) -> Network:
+    """Its one lead serves both the straight and the turn."""
 
     def forward(do: Operations, inputs: Tensor) -> Tensor:
-        return do.pick(do.exp(logs(do, inputs)), [0, 0, 1])
+        return do.pick(do.exp(fitted.forward(do, inputs)), [0, 0, 1])
 
-    outputs = ("turn_lead", "straight_lead", "damper")
-    return Trained(Network(forward, DNN2_INPUTS, outputs, CHECKED), errors)
+    return Network(forward, DNN2_INPUTS, ("turn_lead", "straight_lead", "damper"), CHECKED)
 
 
-def accuracy(network: Network, rows: Rows) -> float:
-    """The share of rows whose likeliest level is the true one."""
-    return float((network(rows.inputs)[:, :LEVELS].argmax(axis=1) == rows.targets).mean())
+def train_pair(split: Split, random: np.random.Generator, effort: float) -> tuple[Network, Network]:
+    """DNN-1 and DNN-2, each pretrained and then fine-tuned."""
+    run = Run(int(random.integers(2**32)))
+    [first] = fit(dnn1_task(split), [run], DNN1_SCHEDULE.scaled(effort), STARTS)
+    [second] = fit(dnn2_task(split), [run], DNN2_SCHEDULE.scaled(effort), STARTS)
+    return as_dnn1(first, split.training), as_dnn2(second)

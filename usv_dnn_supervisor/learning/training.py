@@ -46,12 +46,9 @@ class Model(NamedTuple):
 
 
 def _paper(data: Dataset, _: Recipe, random: np.random.Generator, effort: float) -> Model:
-    rest, test = data.holding_out(10)
-    training, validation = rest.holding_out(9)
-    first, second = (s.scaled(effort) for s in paper_networks.SCHEDULES)
-    dnn1 = paper_networks.train_dnn1(training, validation, first, random)
-    dnn2 = paper_networks.train_dnn2(training, validation, second, random)
-    return Model(dnn1.network, dnn2.network, test, len(training))
+    split = paper_networks.Split.of(data)
+    dnn1, dnn2 = paper_networks.train_pair(split, random, effort)
+    return Model(dnn1, dnn2, split.test, len(split.training))
 
 
 def _default(data: Dataset, recipe: Recipe, random: np.random.Generator, effort: float) -> Model:

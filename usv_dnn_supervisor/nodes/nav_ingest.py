@@ -94,9 +94,7 @@ class NavIngest(SupervisorNode):
             self._check = NavigationCheck(self._source, self._helm_arrived)
         self._check.time_warp = helm.time_warp or 1.0
         if helm.epoch != before.epoch:
-            self._lookout.follow(None)
-            self._publish_outcomes()
-            self._turns.clear()
+            self._break_off()
         self._follow()
         fixes = helm.fixes if self._from_moos else ()
         for heard in heapq.merge(helm.orders, fixes, key=lambda heard: heard.time):
@@ -123,9 +121,9 @@ class NavIngest(SupervisorNode):
         self._check.hear(fix, time.monotonic(), self._driven)
         self._follow()
         situation = self._lookout.hear_fix(fix)
+        self._publish_outcomes()
         if situation is None:
             return
-        self._publish_outcomes()
         helm, self._learned = self._helm, True
         turn = msg.Turn(
             time=fix.time,
@@ -147,10 +145,18 @@ class NavIngest(SupervisorNode):
             self.health.error("navigation", fault)
         elif self._check.latest:
             self.health.ok("navigation", f"navigation is coming from {self._source}")
-        following = self._helm.following and now - self._helm_arrived < SILENCE_S and not fault
-        leg = from_message(Leg, self._helm.leg) if following else None
-        self._lookout.follow(leg, self._helm.step)
+        if self._helm.following and now - self._helm_arrived < SILENCE_S and not fault:
+            self._lookout.follow(from_message(Leg, self._helm.leg), self._helm.step)
+        else:
+            self._break_off()
+
+    def _break_off(self) -> None:
+        """A turn that is cut short has no outcome, unless it is the route's end that does so."""
         self._publish_outcomes()
+        self._lookout.follow(None)
+        self._turns = deque((turn for turn in self._turns if turn.leg.last), 2)
+        self._publish_outcomes()
+        self._turns.clear()
 
     def _publish_outcomes(self) -> None:
         for step, error, level in self._lookout.take_outcomes():

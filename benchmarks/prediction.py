@@ -30,11 +30,11 @@ KAYAK = (
     "zig-kayak-capture-line",
 )
 PAIRS = [("alpha-slow-updates", "alpha-slow-calm"), *permutations(KAYAK, 2)]
-LENGTH, BOATS, SEED = 4.0, 200, 2
+LENGTH, BOATS, SEED = 4.0, 500, 2
 
 
 def reference_pairs(supervisor: Supervisor) -> None:
-    """Prints the predicted and the real error of each pair."""
+    """Prints the rows of the table in docs/fidelity.md."""
     scores = json.loads((RUNS / "scores.json").read_text())
     for learned_on, run in PAIRS:
         log = read_logbook(RUNS / learned_on / "run.alog.gz", also=WANTED)
@@ -43,12 +43,12 @@ def reference_pairs(supervisor: Supervisor) -> None:
         [behaviour] = read_bhv(RUNS / run / "mission.bhv").behaviours
         ours = outlook(behaviour, (0, 0), state, supervisor).mean_error
         real = scores[run]["mean_error_m"]
-        print(f"{learned_on:23} {run:23} {ours:.2f} m for {real:.2f} m  {ours / real - 1:+.0%}")
+        print(f"| `{learned_on}` | `{run}` | {ours:.2f} | {real:.2f} | {ours / real - 1:+.0%} |")
 
 
 def family_boats(supervisor: Supervisor) -> None:
     """Prints how the predictions and the constant settings fare, from stock settings."""
-    random, ratios, constants = Random(SEED), [], []
+    random, ratios, constants, wider = Random(SEED), [], [], []
     for _ in range(BOATS):
         boat, speed = family.draw_boat(random, "boat")
         first, second = (missions.draw_voyage(random, boat, speed) for _ in range(2))
@@ -58,16 +58,22 @@ def family_boats(supervisor: Supervisor) -> None:
         second = replace(second, behaviour=behaviour, sea=Sea(*current))
         state = state_for(boat.length, batch.sail([first], supervisor)[0].profile, current)
         planned = outlook(behaviour, second.start[:2], state, supervisor)
-        real = batch.sail([second])[0].measures.mean_error_m
+        own = batch.sail([second])[0].measures
+        if not (real := own.mean_error_m):  # the current keeps it from its first waypoint
+            continue
         ratios.append(planned.mean_error / real)
         if planned.constant:
             tuned = replace(second, behaviour=replace(behaviour, settings=planned.constant[0]))
-            constants.append(batch.sail([tuned])[0].measures.mean_error_m / real)
+            pasted = batch.sail([tuned])[0].measures
+            constants.append(pasted.mean_error_m / real)
+            passes = zip(own.closest_approach_m[:-1], pasted.closest_approach_m, strict=False)
+            wider.append(max(new - max(old, stock[0].capture_radius) for old, new in passes))
     near = np.mean(np.abs(np.subtract(ratios, 1)) <= 0.25)
-    print(f"{BOATS} boats: {near:.0%} within 25%, median ratio {np.median(ratios):.2f}")
+    print(f"{len(ratios)} boats: {near:.0%} within 25%, median ratio {np.median(ratios):.2f}")
     print(
         f"constant settings for {len(constants)}: {np.exp(np.log(constants).mean()):.2f} of the "
-        f"stock error, worse on {np.sum(np.greater(constants, 1))}, at worst {max(constants):.2f}"
+        f"stock error, worse on {np.sum(np.greater(constants, 1))}, at worst {max(constants):.2f}; "
+        f"a waypoint is passed up to {max(wider):.1f} m further off than allowed"
     )
 
 

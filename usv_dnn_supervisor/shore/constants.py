@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable, Sequence
 from functools import cache, partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -58,12 +59,15 @@ def _passes_dry_run(boat: Boat, legs: Sequence[Leg]) -> Callable[[Settings], boo
     """
     boat = boat._replace(lag=1.25 * boat.lag + 0.1)
 
-    def costs(settings: Settings) -> tuple[float, float, int]:
+    def costs(settings: Settings) -> tuple[float, ...]:
         walks = list(dry_run(boat, [leg._replace(**settings._asdict()) for leg in legs]))
-        return mean_error(walks), sum(w.steering for w in walks), sum(w.orbits for w in walks)
+        passes = (min(to.nearest_end, away.nearest_start) for to, away in pairwise(walks))
+        steering, orbits = sum(w.steering for w in walks), sum(w.orbits for w in walks)
+        return mean_error(walks), steering, orbits, *passes
 
-    error, steering, orbits = costs(legs[0].settings)
-    limits = (error, MORE_STEERING * steering, orbits)
+    own = legs[0].settings
+    error, steering, orbits, *passes = costs(own)
+    limits = (error, MORE_STEERING * steering, orbits, *np.maximum(passes, own.capture_radius))
     return lambda settings: all(map(operator.le, costs(settings), limits))
 
 

@@ -35,6 +35,8 @@ class Walked(NamedTuple):
     yaw_rate: float  # then
     seconds: list[float]  # those that are scored, in each of the leg's three parts
     error_sums: list[float]  # the integral of the error over each
+    nearest_start: float  # m: the closest approach to the start of the leg
+    nearest_end: float
     steering: float  # rad/s: the sum of the changes of the yaw rate that the autopilot asks for
     orbits: bool  # it circles the waypoint, or cannot get there
 
@@ -116,7 +118,9 @@ class _Walker:
                 steps, part = 1 + clear / gained, BETWEEN
                 self._leap(leg, clear)
             trail.append((x, y, steps * STEP_S * leg.follows_line, part))
-        return Walked(*(decision or self._now(leg)), *_sums(leg, trail), self.steering, orbits)
+        behind = min(distance(leg.start_x, leg.start_y, x, y) for x, y, _, _ in trail)
+        fix, rate = decision or self._now(leg)
+        return Walked(fix, rate, *_sums(leg, trail), behind, nearest, self.steering, orbits)
 
     def _now(self, leg: Leg) -> tuple[Fix, float]:
         return Fix(0.0, self.x, self.y, wrap(self.yaw), leg.speed), self.rate

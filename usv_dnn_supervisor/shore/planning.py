@@ -31,6 +31,7 @@ from usv_dnn_supervisor.supervisor.profile import Profile
 from usv_dnn_supervisor.supervisor.situation import Situation, describe
 
 CURRENT_DOUBT = 0.06  # m/s, as it usually is after two legs
+OTHER_SPEED = 0.2  # as a share
 SHARPEST = math.radians(135)  # a sharper turn is sailed as a loop, and needs no more room than this
 
 
@@ -43,6 +44,7 @@ class Outlook:
     mean_error: float = math.nan  # on the mission's settings; NaN with no leg to track
     supervised_error: float = math.nan
     constant: tuple[Settings, float] | None = None  # with its error, if better than the mission's
+    learned_speed: float = math.nan  # m/s, at which the boat's turning was learned
 
     def pastes(self) -> Iterator[Paste]:
         """The lines that it lacks, and the best constant settings."""
@@ -98,8 +100,8 @@ def outlook(behaviour: Behaviour, start: Point, state: Array, supervisor: Superv
         settings = behaviour.settings._replace(lead=USUAL_LEAD)
         led = outlook(replace(behaviour, settings=settings), start, state, supervisor)
         turns = [
-            ours._replace(mission_level=own.mission_level, mission_error_m=own.mission_error_m)
-            for ours, own in zip(led.turns, turns, strict=True)
+            turn._replace(mission_level=own.mission_level, mission_error_m=own.mission_error_m)
+            for turn, own in zip(led.turns, turns, strict=True)
         ]
         return replace(led, behaviour=behaviour, turns=tuple(turns), mean_error=error)
 
@@ -119,7 +121,8 @@ def outlook(behaviour: Behaviour, start: Point, state: Array, supervisor: Superv
     alone, supervised = expected_errors(turns)
     # The two forecasts err independently: their geometric mean is nearer than either alone.
     error *= math.sqrt(alone / walked) if walked else 1.0
-    planned = Outlook(behaviour, tuple(turns), error, error * supervised / alone if alone else 0.0)
+    ours = error * supervised / alone if alone else 0.0
+    planned = Outlook(behaviour, tuple(turns), error, ours, learned_speed=boat.learned_speed)
     whole = 0 < len(judged) == len(scored)
     if whole and (constant := best_constant(supervisor.predictor, judged, boat, legs)):
         return replace(planned, constant=(constant.settings, error * constant.share))
@@ -181,6 +184,11 @@ def plan_report(title: str, outlooks: Sequence[Outlook], notes: Sequence[str]) -
         behaviour = one.behaviour
         if any(turn.duration_s or turn.flags for turn in one.turns):
             voyages.append(Voyage(behaviour.name, (route_of(behaviour),), one.turns))
+            if abs(one.learned_speed - behaviour.speed) > OTHER_SPEED * behaviour.speed:
+                notes.append(
+                    f"the boat was learned at {one.learned_speed:.1f} m/s, and may turn otherwise "
+                    f"at the {behaviour.speed:g} m/s of {behaviour.name}"
+                )
         elif not behaviour.points:
             notes.append(f"{behaviour.name} gets its points only under way, so it is not planned")
         else:

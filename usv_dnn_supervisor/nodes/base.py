@@ -9,6 +9,8 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
+from rclpy.publisher import PublisherEventCallbacks
+from rclpy.subscription import SubscriptionEventCallbacks
 
 from usv_dnn_supervisor.guidance.errors import InputError
 from usv_dnn_supervisor.nodes import live_values, topics
@@ -42,11 +44,16 @@ class SupervisorNode(Node):  # type: ignore[misc]
 
     def publisher(self, topic: topics.Topic) -> Any:
         """A publisher on one of our topics."""
-        return self.create_publisher(topic.message, topic.name, topic.qos)
+        # rclpy's watch for mismatched QoS costs every wake of the executor, and both ends are ours.
+        events = PublisherEventCallbacks(use_default_callbacks=False)
+        return self.create_publisher(topic.message, topic.name, topic.qos, event_callbacks=events)
 
     def subscribe(self, topic: topics.Topic, callback: Callable[[Any], None]) -> None:
         """Has `callback` called with each message on a topic."""
-        self.create_subscription(topic.message, topic.name, callback, topic.qos)
+        events = SubscriptionEventCallbacks(use_default_callbacks=False)
+        self.create_subscription(
+            topic.message, topic.name, callback, topic.qos, event_callbacks=events
+        )
 
     def every(self, seconds: float, callback: Callable[[], None]) -> Any:
         """A timer in real seconds, whatever the ROS clock does."""

@@ -96,11 +96,14 @@ def _begin(task: Task, run: Run, starts: int) -> tuple[Fitted, Rows, Rows]:
     scaling = Scaling.of(raw[0].inputs, KNEE)
     training, validation = (Rows(scaling(NUMPY, rows.inputs), rows.targets) for rows in raw)
     drawn = [_orthogonal(random, task.widths) for _ in range(starts)]
+    # The starts share their first layer either way, so that neither has more variety to pick from.
+    first = drawn[0][0]
     errors: list[float] = []
     if run.pretrain:
         weights, biases, errors = rbm.pretrain(training.inputs, task.widths[1], random)
-        drawn = [[(weights, biases), *layers[1:]] for layers in drawn]
-    stack = _stacked([_enlivened(layers, training.inputs[:SAMPLE]) for layers in drawn])
+        first = (weights, biases)
+    sample = training.inputs[:SAMPLE]
+    stack = _stacked([_enlivened([first, *layers[1:]], sample) for layers in drawn])
     return Fitted(scaling, stack, errors), training, validation
 
 

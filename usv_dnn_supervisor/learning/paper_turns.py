@@ -7,6 +7,7 @@ import numpy as np
 from tqdm import tqdm
 
 from usv_dnn_supervisor.guidance.behaviour import Behaviour
+from usv_dnn_supervisor.guidance.geometry import Array
 from usv_dnn_supervisor.learning.dataset import LABELS, Dataset, Recipe
 from usv_dnn_supervisor.sim import missions
 from usv_dnn_supervisor.sim.boat import Boat
@@ -37,7 +38,7 @@ def one_turn(speed: float, angle: float, capture: float, slip: float, seed: int 
     return Scenario(Boat(), behaviour, Start(speed=speed), SEA, seed)
 
 
-def sail_turns(scenarios: list[Scenario], leads: np.ndarray, dampers: np.ndarray) -> Dataset:
+def sail_turns(scenarios: list[Scenario], leads: Array, dampers: Array) -> Dataset:
     """Sails the first turn of each scenario on each of its leads and dampers."""
     fleet = Fleet(scenarios)
     fleet.begin_watch()
@@ -48,13 +49,15 @@ def sail_turns(scenarios: list[Scenario], leads: np.ndarray, dampers: np.ndarray
     labels = np.full((*leads.shape, len(LABELS)), np.nan, np.float32)
     labels[..., 0] = rehearse(fleet, turns, tried)["mean_error"]
     inputs = np.pad(tried, ((0, 0), (0, 0), (0, 1)))  # none is the mission's own
-    return Dataset(np.float32(turns.situations), np.float32(inputs), labels, turns.voyages)
+    situations = turns.situations.astype(np.float32)
+    return Dataset(situations, inputs.astype(np.float32), labels, turns.voyages)
 
 
 def paper_turns(recipe: Recipe) -> Dataset:
     """Sails `recipe.size` turns, with the six inputs drawn independently."""
     random = Random(f"paper {recipe.seed}")
     numbers = np.random.default_rng(random.getrandbits(63))
+    least_lead, most_lead = RANGES["lead"]
     parts = []
     for first in tqdm(range(0, recipe.size, TURNS_AT_ONCE), "sailing", disable=None, leave=False):
         count = min(TURNS_AT_ONCE, recipe.size - first)
@@ -68,7 +71,7 @@ def paper_turns(recipe: Recipe) -> Dataset:
             )
             for at in range(count)
         ]
-        leads = np.exp(numbers.uniform(*np.log(RANGES["lead"]), (count, TRIALS)))
+        leads = np.exp(numbers.uniform(math.log(least_lead), math.log(most_lead), (count, TRIALS)))
         dampers = numbers.uniform(*RANGES["damper"], (count, TRIALS))
         part = sail_turns(scenarios, leads, dampers)
         parts.append(Dataset(part.situations, part.plans, part.labels, part.groups + first))

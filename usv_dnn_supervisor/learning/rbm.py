@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from usv_dnn_supervisor.guidance.geometry import Array
 from usv_dnn_supervisor.learning.dataset import Floats
 
 RATE, EPOCHS = 0.001, 150  # the paper's Algorithm 1
@@ -27,8 +28,8 @@ def pretrain(rows: Floats, hidden: int, random: np.random.Generator) -> Pretrain
     weights = random.normal(0, 0.01, (rows.shape[1], hidden))
     visible_bias, hidden_bias = np.zeros(rows.shape[1]), np.zeros(hidden)
 
-    def activity(units: Floats) -> Floats:
-        shares: Floats = 1 / (1 + np.exp(-(units @ weights + hidden_bias)))
+    def activity(units: Array | Floats) -> Array:
+        shares: Array = 1 / (1 + np.exp(-(units @ weights + hidden_bias)))
         return shares
 
     errors = []
@@ -43,4 +44,5 @@ def pretrain(rows: Floats, hidden: int, random: np.random.Generator) -> Pretrain
             hidden_bias += RATE * (active - active_again).sum(axis=0)
         miss = activity(visible) @ weights.T + visible_bias - visible
         errors.append(float(np.square(miss * VISIBLE_SPREAD).mean()))
-    return Pretrained(np.float32(weights / VISIBLE_SPREAD), np.float32(hidden_bias), errors)
+    for_rows = (weights / VISIBLE_SPREAD).astype(np.float32)
+    return Pretrained(for_rows, hidden_bias.astype(np.float32), errors)

@@ -1,0 +1,48 @@
+"""Tables 6 and 7: one voyage, sailed alone and under a pair of networks."""
+
+import tempfile
+from dataclasses import asdict
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from usv_dnn_supervisor.guidance.levels import level_of
+from usv_dnn_supervisor.guidance.settings import Plan
+from usv_dnn_supervisor.learning.export import Network, to_onnx
+from usv_dnn_supervisor.sim.batch import Result, sail
+from usv_dnn_supervisor.sim.scenario import Scenario
+from usv_dnn_supervisor.supervisor.decision import Decision, Supervisor
+from usv_dnn_supervisor.supervisor.situation import Situation
+
+
+class Race(NamedTuple):
+    """Two identical boats."""
+
+    scenario: Scenario
+    alone: Result
+    supervised: Result
+
+    def levels(self, boat: Result) -> list[int]:
+        """The level that came about at each waypoint."""
+        return [level_of(turn.mean_error, self.scenario.boat.length) for turn in boat.turns]
+
+    def figures(self, boat: Result) -> dict[str, float]:
+        """Its measures, and the mean and the variance of its levels."""
+        levels = self.levels(boat)
+        mean, variance = float(np.mean(levels)), float(np.var(levels))
+        return {**asdict(boat.measures), "mean_level": mean, "level_variance": variance}
+
+
+def race(scenario: Scenario, dnn1: Network, dnn2: Network) -> Race:
+    """The networks act as on a boat: as ONNX files, through the nodes' decision code."""
+    with tempfile.TemporaryDirectory() as directory:
+        Path(directory, "dnn1.onnx").write_bytes(to_onnx(dnn1))
+        Path(directory, "dnn2.onnx").write_bytes(to_onnx(dnn2))
+        supervisor = Supervisor(directory)
+
+    def shadow(situation: Situation) -> Decision:
+        """Changes nothing, but has each turn's error kept."""
+        return supervisor(situation)._replace(plan=Plan.holding(situation.settings), retune=False)
+
+    return Race(scenario, *(sail([scenario], on, record=True)[0] for on in (shadow, supervisor)))

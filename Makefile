@@ -32,7 +32,7 @@ clean:
 
 .venv/has-demo .venv/has-dev: .venv/has-%: setup.py .venv/pyvenv.cfg
 	@echo "Installing the $* packages in .venv"
-	$(PIP) install --editable '.[$*]'
+	$(PIP) install --use-pep517 --editable '.[$*]'
 	@touch $@
 
 .venv/has-messages: $(wildcard usv_msgs/*.* usv_msgs/msg/*) .venv/pyvenv.cfg

@@ -5,13 +5,13 @@ import json
 
 import pytest
 
-from usv_dnn_supervisor.bridge import store
+from usv_dnn_supervisor.bridge.journal import Journal
 from usv_dnn_supervisor.bridge.outbox import CLIENT_NAME
 from usv_dnn_supervisor.guidance.settings import Settings
 from usv_dnn_supervisor.moos import wire
 
 MISSION = Settings(8, 5, 7)
-FILE = "alpha.9000.ledger.json"
+FILE = "alpha.9000.ledger.jsonl"
 
 
 def restored(rig, seconds=4, mission=MISSION):
@@ -163,12 +163,12 @@ def test_with_a_full_disk_nothing_new_goes_out_but_the_restore_does(rig, monkeyp
         raise OSError(errno.ENOSPC, "No space left on device")
 
     with monkeypatch.context() as patch:
-        patch.setattr(store, "write_atomically", full)
+        patch.setattr(Journal, "write", full)
         rig.programs.deploy()
         rig.run(60)
         assert rig.updates == [] and "No space left on device" in rig.reason
     recovers(rig)
-    monkeypatch.setattr(store, "write_atomically", full)
+    monkeypatch.setattr(Journal, "write", full)
     rig.operator("lead_damper=2")
     restored(rig, mission=Settings(8, 2, 7))
 

@@ -12,7 +12,7 @@ from random import Random
 
 import pytest
 
-from usv_dnn_supervisor.bridge import store
+from usv_dnn_supervisor.bridge import journal
 from usv_dnn_supervisor.bridge.outbox import CLIENT_NAME
 from usv_dnn_supervisor.guidance.settings import UNSET, Plan, Settings
 from usv_dnn_supervisor.moos import updates, wire
@@ -22,7 +22,6 @@ from usv_dnn_supervisor.sim.boat import Boat
 from usv_dnn_supervisor.sim.scenario import Start
 from usv_dnn_supervisor.supervisor.decision import Supervisor
 from usv_dnn_supervisor.supervisor.lookout import Lookout
-from usv_dnn_supervisor.supervisor.profile import write_atomically
 
 SEQUENCES = int(os.environ.get("USV_FAULT_SEQUENCES", "1000"))
 BOAT = Boat(helm_rate=1.0, step_rate=1.0, steps_per_fix=1)
@@ -296,12 +295,14 @@ FAULTS = (
 def test_no_update_leaves_the_envelope_and_the_missions_values_come_back(
     rig_type, tmp_path, monkeypatch, plans
 ):
-    def write(path, text):
+    write_line = journal.Journal.write
+
+    def write(*arguments):
         if trial.disk_full:
             raise OSError(errno.ENOSPC, "No space left on device")
-        write_atomically(path, text)
+        write_line(*arguments)
 
-    monkeypatch.setattr(store, "write_atomically", write)
+    monkeypatch.setattr(journal.Journal, "write", write)
     monkeypatch.setattr(os, "fsync", lambda _: None)
     retuned, supervisor = 0, Supervisor() if plans == "networks" else None
     for seed in range(SEQUENCES):

@@ -123,7 +123,7 @@ class Mission:
         self.processes["supervisor"].send_signal(signal.SIGTERM)
         self.until(lambda: self.processes["supervisor"].poll() is not None)
         assert self.processes.pop("supervisor").returncode == 0 and self.settings == mission
-        assert not list(self.directory.glob("*.ledger.json"))
+        assert not list(self.directory.glob("*.ledger.jsonl"))
 
 
 @pytest.fixture

@@ -111,4 +111,4 @@ def test_each_fault_ends_in_a_restore_and_we_recover(tmp_path, client, faults):
             boat.until(boat.retuned)
             getattr(boat, fault)()
         boat.until(boat.retuned)
-    assert not boat.retuned() and not list(tmp_path.glob("*.ledger.json"))
+    assert not boat.retuned() and not list(tmp_path.glob("*.ledger.jsonl"))

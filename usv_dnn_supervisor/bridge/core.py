@@ -14,7 +14,7 @@ from usv_dnn_supervisor.bridge.clock import MoosClock
 from usv_dnn_supervisor.bridge.connection import Connection
 from usv_dnn_supervisor.bridge.display import Verdict
 from usv_dnn_supervisor.bridge.helm import Helm
-from usv_dnn_supervisor.bridge.standing import Standing, standing_of, unaddressable
+from usv_dnn_supervisor.bridge.standing import Standing, lack, standing_of, unaddressable
 from usv_dnn_supervisor.bridge.store import LedgerStore
 from usv_dnn_supervisor.bridge.turns import Allowance, Turns
 from usv_dnn_supervisor.bridge.writers import OtherWriters
@@ -199,7 +199,9 @@ class Bridge:
             if schedule and not violation(leg, schedule[0]):
                 return live.retuner.retune(name, variable, schedule, now)
         unsure = not self._verified(name) or (progress and progress.astray)
-        if unsure and not (self._hindrance(live, name) or unaddressable(helm, name)):
+        behaviour = self._standing.behaviour
+        futile = lack(helm, behaviour) if behaviour else unaddressable(helm, name)
+        if unsure and not (futile or self._hindrance(live, name)):
             live.retuner.ask(name, variable, now)
         return False
 

@@ -8,10 +8,10 @@ from collections import deque
 from pathlib import Path
 from urllib.parse import quote
 
+from usv_dnn_supervisor.bridge.journal import Journal
 from usv_dnn_supervisor.supervisor.ledger import Ledger
-from usv_dnn_supervisor.supervisor.profile import write_atomically
 
-MAX_BYTES = 1 << 20  # a ledger is about 200 bytes
+FLUSH_AFTER_S = 0.1  # by then the update that a line was written for is on its way
 RETRY_S = 2.0
 _NOTHING_OWED = Ledger().dump()
 
@@ -23,54 +23,59 @@ class LedgerStore:
         """Touches nothing until `open`."""
         self.ledger = Ledger()
         self._directory, self._port = directory, port
-        self.path: Path | None = None
+        self._journal: Journal | None = None
         self.fault = ""  # why the file cannot be written
         self.damage = ""  # why the file that was found could not be used
-        self._saved = _NOTHING_OWED
-        self._posted = deque([_NOTHING_OWED], maxlen=16)
-        self._in_moosdb = _NOTHING_OWED
-        self._retry_at = 0.0
+        self._saved = self._in_moosdb = _NOTHING_OWED
+        self._posted: deque[str] = deque(maxlen=16)
+        self._written_at = 0.0
+
+    @property
+    def path(self) -> Path | None:
+        """Of the file, once the vehicle is known."""
+        return self._journal.path if self._journal else None
 
     def open(self, vehicle: str) -> None:
         """Reads this vehicle's file, unless it is the one that is open."""
         self._in_moosdb = _NOTHING_OWED
-        path = self._directory / f"{quote(vehicle.lower(), safe='')}.{self._port}.ledger.json"
+        path = self._directory / f"{quote(vehicle.lower(), safe='')}.{self._port}.ledger.jsonl"
         if path == self.path:
             return
-        self.path, self.ledger.accounts = path, {}
+        self._journal, self.ledger.accounts = Journal(path), {}
         try:
-            with path.open(encoding="utf-8-sig") as file:
-                self.ledger.load(file.read(MAX_BYTES))
-        except (FileNotFoundError, NotADirectoryError):
-            pass
+            line = self._journal.read()
+            if line is not None:
+                self.ledger.load(line)
         except (OSError, ValueError) as error:
             self.damage = f"the saved settings in {path} are unusable ({error}){_set_aside(path)}"
         self._saved = self.ledger.dump()
 
     def adopt(self, copy: str) -> None:
         """Takes the MOOSDB's copy in place of what we know, unless we posted it ourselves."""
-        if copy in self._posted and copy != _NOTHING_OWED:
-            self._in_moosdb = copy
-            return
-        try:
-            self.ledger.load(copy)
-        except ValueError:
-            copy = ""
         self._in_moosdb = copy
+        if copy == _NOTHING_OWED or copy not in self._posted:
+            try:
+                self.ledger.load(copy)
+            except ValueError:
+                self._in_moosdb = ""
 
     def save(self, now: float) -> bool:
         """Brings the file up to date, and says whether it is."""
-        text = self.ledger.dump()
-        if self.path is None or (now < self._retry_at if self.fault else text == self._saved):
-            return not self.fault
+        journal, text, since = self._journal, self.ledger.dump(), now - self._written_at
+        if journal is None or (self.fault and since < RETRY_S):
+            return False
+        if text == self._saved and not self.fault:
+            if since >= FLUSH_AFTER_S:
+                journal.flush()
+            return True
+        self._written_at = now
         try:
             if self.fault or text != _NOTHING_OWED:  # only a write shows that a fault is over
-                write_atomically(self.path, text)
+                journal.write(text)
             if text == _NOTHING_OWED:
-                self.path.unlink(missing_ok=True)
+                journal.remove()
         except OSError as error:
-            self.fault = f"cannot save the mission's settings in {self.path}: {error.strerror}"
-            self._retry_at = now + RETRY_S
+            self.fault = f"cannot save the mission's settings in {journal.path}: {error.strerror}"
         else:
             self._saved, self.fault = text, ""
         return not self.fault

@@ -20,7 +20,8 @@ from usv_dnn_supervisor.nodes.health import Watchdog
 from usv_dnn_supervisor.nodes.messages import from_message, to_message
 from usv_dnn_supervisor.supervisor.estimator import Fix
 
-TICK_S = 0.25  # a report goes out at every tick or at the next, whatever happens
+TICK_S = 0.25
+QUIET_S = 0.24  # after so long, a report goes out at the next mail or tick whatever happens
 GATHER_S = 0.04  # of MOOS time; faster navigation goes out several fixes to a report
 
 
@@ -44,7 +45,7 @@ class MoosBridge(SupervisorNode):
         self._gathered = msg.HelmReport()
         self._told: object = None
         self._route: object = None
-        self._told_at = 0.0
+        self._told_at = self._news_at = 0.0
         self._acted = self._closing = False
 
         self.subscribe(topics.DECISION, self._on_decision)
@@ -106,9 +107,12 @@ class MoosBridge(SupervisorNode):
         message.fixes.extend(to_message(msg.Fix, fix) for fix in report.fixes)
 
         now, warp = time.monotonic(), self._bridge.clock.warp
-        wait = GATHER_S / warp if message.fixes or message.orders else TICK_S * 0.9
         state = (standing, report.epoch)
-        if state == self._told and now - self._told_at < wait:
+        # An order is of use only with the next fix, so it waits for one if those come from MOOS.
+        news = message.fixes if self.config.navigation == "moos" else message.orders
+        if news and now - self._news_at >= GATHER_S / warp:
+            self._news_at = now
+        elif state == self._told and now - self._told_at < QUIET_S:
             return
         self._gathered, self._told, self._told_at = msg.HelmReport(), state, now
         message.time, message.time_warp = report.time, warp

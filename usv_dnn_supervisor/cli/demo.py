@@ -28,7 +28,7 @@ def _report(voyages: list[Voyage]) -> Report:
 
 @click.command()
 @click.option("--model", default="default", show_default=True, help="Of the supervised boat.")
-@click.option("--time-warp", type=click.FloatRange(1, 50), default=15.0, show_default=True)
+@click.option("--time-warp", type=click.FloatRange(1, 50), default=20.0, show_default=True)
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),

@@ -68,7 +68,7 @@ def state(config: Parameters) -> Iterator[Finding]:
         return
     profiles = ", ".join(map(_vehicle, sorted(directory.glob("*.profile.json")))) or "no boat yet"
     yield Finding("state", "ok", f"{directory} has the profile of {profiles}")
-    for ledger in directory.glob("*.ledger.json"):
+    for ledger in directory.glob("*.ledger.jsonl"):
         text = (
             f"{_vehicle(ledger)} may have settings of ours; a running supervisor puts its own back"
         )

@@ -17,55 +17,56 @@ from usv_dnn_supervisor.nodes.parameters import SPECS
 from usv_dnn_supervisor.nodes.table import NODES
 
 MAX_BYTES = 1 << 20
-MAX_DEPTH = 4  # of keys above `ros__parameters`
+_SHAPE = "values go under `/**:` and then `ros__parameters:`"
 
 
 def read_params_file(path: Path, namespace: str = "") -> dict[str, Any]:
-    """The values for our nodes in this namespace. A later section overrides an earlier one."""
-    ours = ["/".join(["", *filter(None, namespace.split("/")), node]) for node in NODES]
-    sections = [
-        (pattern, values)
-        for pattern, values in _sections(_load(path), "")
-        if any(re.fullmatch(_expression(pattern), name) for name in ours)
-    ]
-    if not sections:
-        raise InputError(
-            f"{path} has no section for nodes such as {ours[0]}: "
-            "put the values under `/**:` and then `ros__parameters:`"
-        )
-    found = {}
-    try:
-        for pattern, values in sorted(sections, key=lambda section: section[0] != "/**"):
-            for key, value in values.items():
-                if name := _name(str(key), shared=pattern.endswith("*")):
-                    found[name] = SPECS[name].parse(value)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-    return found
-
-
-def _load(path: Path) -> Any:
+    """The values for our nodes in this namespace. A node's own section overrides `/**`."""
     try:
         with path.open("rb") as file:
-            text = file.read(MAX_BYTES + 1)
-        if len(text) > MAX_BYTES:
-            raise InputError(f"{path} is over 1 MB, so it is no parameter file")
-        # Every value stays text, so that it is parsed just as one on the command line is.
-        return yaml.load(text, yaml.BaseLoader)
+            return _values(_load(file.read(MAX_BYTES + 1)), namespace)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     except (yaml.YAMLError, RecursionError) as error:
         raise InputError(f"{path} is not YAML: {' '.join(str(error).split())}") from error
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
 
 
-def _sections(tree: Any, above: str, depth: int = 0) -> Iterator[tuple[str, dict[Any, Any]]]:
-    if not isinstance(tree, dict) or depth > MAX_DEPTH:
-        return
-    for key, below in tree.items():
-        if key != "ros__parameters":
-            yield from _sections(below, f"{above}/{key.strip('/')}", depth + 1)
-        elif isinstance(below, dict):
-            yield above, below
+def _load(text: bytes) -> Any:
+    if len(text) > MAX_BYTES:
+        raise InputError("it is over 1 MB, so it is no parameter file")
+    if any(isinstance(token, yaml.AliasToken) for token in yaml.scan(text)):
+        raise InputError("it has a YAML alias, which ROS does not take; write the values out")
+    # Every value stays text, so that it is parsed just as one on the command line is.
+    return yaml.load(text, yaml.BaseLoader)
+
+
+def _values(tree: Any, namespace: str) -> dict[str, Any]:
+    ours = ["/".join(["", *filter(None, namespace.split("/")), node]) for node in NODES]
+    sections = [
+        (pattern, values)
+        for pattern, values in _sections(tree, "")
+        if any(re.fullmatch(_expression(pattern), name) for name in ours)
+    ]
+    if not sections:
+        raise InputError(f"it has no section for nodes such as {ours[0]}; {_SHAPE}")
+    return {
+        name: SPECS[name].parse(value)
+        for pattern, values in sorted(sections, key=lambda section: section[0] != "/**")
+        for key, value in values.items()
+        if (name := _name(key, shared=pattern.endswith("*")))
+    }
+
+
+def _sections(tree: Any, above: str) -> Iterator[tuple[str, dict[Any, Any]]]:
+    for key, below in tree.items() if isinstance(tree, dict) else ():
+        if below and not isinstance(below, dict):
+            raise InputError(f"{key} is in no section; {_SHAPE}")
+        if key == "ros__parameters":
+            yield above, below or {}
+        else:
+            yield from _sections(below, f"{above}/{key.strip('/')}")
 
 
 def _expression(pattern: str) -> str:

@@ -57,3 +57,10 @@ def test_with_a_calendar_in_1970_the_warp_must_be_given(given, faulty):
     for now in range(5):
         clock.hear(500 + 10 * now, now)
     assert bool(clock.fault(4)) == faulty
+
+
+def test_the_old_time_of_an_idle_moosdb_is_no_jump():
+    clock = MoosClock(math.nan, UNIX_TIME)
+    clock.hear(UNIX_TIME - 300, 0, fresh=False)
+    clock.hear(UNIX_TIME, 0)
+    assert clock.fault(0) == ""

@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from usv_dnn_supervisor.guidance.settings import Settings
-from usv_dnn_supervisor.moos import helm_strings, wire
+from usv_dnn_supervisor.moos import helm_strings, updates, wire
 from usv_dnn_supervisor.moos.socket_client import SocketClient
 
 PROGRAMS = ("MOOSDB", "uSimMarineV22", "pMarinePIDV22", "pHelmIvP")
@@ -38,6 +38,16 @@ Behavior = BHV_Waypoint
   {ROUTE}
 }}
 """
+LOITER = """
+Behavior = BHV_Loiter
+{
+  name = loiter
+  condition = LOITER = true
+  pwt = 10
+  speed = 2
+  polygon = format=radial, x=0, y=-100, radius=30, pts=8
+}
+"""
 BLOCKS = {
     "uSimMarineV22": ("prefix = NAV", "start_pos = x=0, y=-20, heading=180", "drift_x = 0.2"),
     "pHelmIvP": ("behaviors = test.bhv", "domain = course:0:359:360", "domain = speed:0:4:41"),
@@ -51,11 +61,11 @@ BLOCKS = {
         ),
     ),
 }
-HEARD = ("BHV_SETTINGS", "IVPHELM_UPDATE_RESULT", "WPT_UPDATE", "WPT_STAT", "USV_*", "DB_TIME")
+HEARD = ("BHV_SETTINGS", "IVPHELM_UPDATE_RESULT", "WPT_UPDATE", "WPT_STAT", "USV_*", "VIEW_MARKER")
 
 
 class Mission:
-    def __init__(self, directory):
+    def __init__(self, directory, behaviours):
         self.directory, self.processes, self.mail, self.client = directory, {}, [], None
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.port = free.getsockname()[1]
@@ -67,7 +77,7 @@ class Mission:
         ]
         deadman = (Path(__file__).parents[2] / "config" / "deadman.moos").read_text()
         (directory / "test.moos").write_text(head + "".join(blocks) + deadman)
-        (directory / "test.bhv").write_text(BEHAVIOURS)
+        (directory / "test.bhv").write_text(behaviours)
 
     def start(self, name):
         command = [name, "test.moos", *([name] * (name != "MOOSDB")), "--moos_suicide_disable"]
@@ -101,7 +111,7 @@ class Mission:
     def until(self, condition):
         deadline = time.monotonic() + 30
         while not condition():
-            assert time.monotonic() < deadline, self.texts("USV_STATUS")
+            assert time.monotonic() < deadline, self.texts("USV_STATE")
             self.mail += self.client.receive(0.01)
 
     def sail(self, seconds):
@@ -110,14 +120,22 @@ class Mission:
 
     @property
     def settings(self):
-        shown = self.texts("BHV_SETTINGS")
+        shown = [text for text in self.texts("BHV_SETTINGS") if "BHV_Waypoint" in text]
         return helm_strings.parse_settings(shown[-1]).behaviour.settings if shown else MISSION
 
     def retuned(self):
         self.until(lambda: self.settings.lead != MISSION.lead)
 
     def restored(self, mission=MISSION):
-        self.until(lambda: self.settings == mission)
+        # The next turn may be decided so soon that the helm never shows the restored settings.
+        start = len(self.texts("IVPHELM_UPDATE_RESULT"))
+
+        def confirmed():
+            answers = map(helm_strings.parse_result, self.texts("IVPHELM_UPDATE_RESULT")[start:])
+            taken = [updates.settings_in(a.update) for a in answers if a.result == "success"]
+            return any("lead" in each and mission._replace(**each) == mission for each in taken)
+
+        self.until(lambda: self.settings == mission or confirmed())
 
     def end(self, mission=MISSION):
         self.processes["supervisor"].send_signal(signal.SIGTERM)
@@ -127,8 +145,13 @@ class Mission:
 
 
 @pytest.fixture
-def parked(tmp_path):
-    mission = Mission(tmp_path)
+def behaviours():
+    return BEHAVIOURS
+
+
+@pytest.fixture
+def parked(tmp_path, behaviours):
+    mission = Mission(tmp_path, behaviours)
     try:
         for name in PROGRAMS:
             mission.start(name)
@@ -238,7 +261,7 @@ def test_a_later_repeater_gets_one_restore(mission):
     count = len(mission.texts("WPT_UPDATE", "usv_supervisor"))
     repeat_route(mission, 60)
     assert len(mission.texts("WPT_UPDATE", "usv_supervisor")) == count + 1
-    assert mission.settings == MISSION and "standing down" in mission.texts("USV_STATUS")[-1]
+    assert mission.settings == MISSION and "standing down" in mission.texts("USV_STATE")[-1]
 
 
 def test_a_second_supervisor_waits_and_then_takes_over(mission, capfd):
@@ -253,3 +276,27 @@ def test_a_second_supervisor_waits_and_then_takes_over(mission, capfd):
     mission.restored()
     mission.retuned()
     mission.end()
+
+
+@pytest.mark.parametrize(
+    "behaviours", [BEHAVIOURS.replace(ROUTE, f"{ROUTE}\npost_suffix = A") + LOITER], ids=["two"]
+)
+def test_a_suffixed_status_and_a_second_behaviour_that_steers_for_a_while(mission):
+    mission.post("LOITER", "true")
+    mission.restored()
+    mission.until(lambda: "several behaviours steer" in mission.texts("USV_STATE")[-1])
+    mission.post("LOITER", "false")
+    mission.retuned()
+    mission.end()
+
+
+@pytest.mark.parametrize(
+    "behaviours",
+    [BEHAVIOURS.replace(ROUTE, "points=70,0:0,-60:0,40:70,-60\ngreedy_tour = true")],
+    ids=["greedy"],
+)
+def test_a_greedy_tour_is_followed_in_the_helms_order(mission):
+    shown = helm_strings.parse_settings(mission.texts("BHV_SETTINGS")[0]).behaviour
+    assert shown.points[0] == (70, 0)
+    assert "x=0.00,y=-60.00" in [t for t in mission.texts("VIEW_MARKER") if "msg=" in t][-1]
+    assert mission.texts("WPT_UPDATE")[0] == "name=waypt_survey"

@@ -43,7 +43,7 @@ def test_shadow_mode_shows_decisions_and_posts_no_update(new_rig):
     assert len(rig.posted("USV_DECISION")) == 5
     assert "action=would_retune,mission_level=4,level=2" in rig.posted("USV_DECISION")[0]
     assert {m.key for m in rig.sent if m.kind == "N"} == {
-        *("USV_ECHO", "USV_READY", "USV_MODE", "USV_STATUS", "USV_DECISION", "VIEW_MARKER")
+        *("USV_ECHO", "USV_READY", "USV_MODE", "USV_STATE", "USV_DECISION", "VIEW_MARKER")
     }
 
 

@@ -59,9 +59,7 @@ class Faults:
             assert not all(envelope.violation(leg, voyage.settings) for leg in legs)
             return self.nodes.tend() and condition()
 
-        assert self.vessel.serve(checked, TIMEOUT_S), self.programs.database.values.get(
-            "USV_STATUS"
-        )
+        assert self.vessel.serve(checked, TIMEOUT_S), self.programs.database.values.get("USV_STATE")
 
     def retuned(self):
         return self.programs.voyage.settings != self.mission

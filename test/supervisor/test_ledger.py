@@ -11,6 +11,7 @@ def saved():
     ledger = Ledger()
     ledger.take_shown("survey", MISSION)
     assert not ledger.owed
+    ledger.accounts["survey"].variable = "U"
     ledger.accounts["survey"].promise([{"lead": 3, "damper": 1, "capture_radius": 7}, {"lead": 2}])
     return ledger.dump()
 
@@ -41,7 +42,8 @@ def test_the_next_run_tells_our_values_from_the_missions(saved, shown, mission, 
         ("8.25", "-5"),
         ('"lead":[', '"speed":['),
         (":1,", ":2,"),
-        ('""', "3"),
+        ('"U"', "3"),
+        ("survey", "a # speed=9"),
     ],
 )
 def test_a_damaged_ledger_changes_nothing(saved, old, new):

@@ -23,21 +23,22 @@ class MoosClock:
         self._given_warp, self._unix_offset = warp, unix_offset
         self.warp = self._presumed_warp = 1.0 if math.isnan(warp) else warp
         self._stamp = self._stamped_at = math.nan
+        self._fresh = False
         self._jumped_at = -math.inf
 
     def forget(self) -> None:
         """The next stamp is from a MOOSDB that may keep another time."""
         self._stamp = self._stamped_at = math.nan
 
-    def hear(self, stamp: float, now: float) -> None:
-        """Takes the stamp of a message that has just been posted."""
+    def hear(self, stamp: float, now: float, *, fresh: bool = True) -> None:
+        """Takes a message's stamp; one that is not `fresh` may be old, and proves no jump."""
         if not math.isfinite(stamp):
             return
         if math.isnan(self._stamp):
             self.warp = warp_of(stamp, now + self._unix_offset) or self._presumed_warp
-        elif abs(stamp - self.time(now)) > max(JUMP_S, JUMP_REAL_S * self.warp):
+        elif self._fresh and abs(stamp - self.time(now)) > max(JUMP_S, JUMP_REAL_S * self.warp):
             self._jumped_at = now
-        self._stamp, self._stamped_at = stamp, now
+        self._stamp, self._stamped_at, self._fresh = stamp, now, fresh
 
     def time(self, now: float) -> float:
         """MOOS time."""

@@ -59,7 +59,7 @@ class Connection:
         if message.key in self.retuner.authorship.variables:
             self.retuner.authorship.hear(message)
         elif message.key == _TIME:
-            self._clock.hear(message.time, now)
+            self._clock.hear(message.time, now, fresh=self.caught_up)
         elif message.key == _ACTIVE:
             self._helm.hear_active(helm_strings.parse_names(message.text))
         elif message.key == _VARIABLES:

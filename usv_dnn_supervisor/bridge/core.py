@@ -180,7 +180,8 @@ class Bridge:
         if helm.ticks < 2:  # it is still telling us how things stand
             return
         retuned = self._retune(live, now)
-        for name in self.owed:
+        for name, account in self._ledger.owed.items():
+            account.variable = helm.variable(name) or account.variable
             if helm.variables is not None and name not in helm.variables:
                 retuner.write_off(name, now)
             elif not (retuned and name == self._standing.name):

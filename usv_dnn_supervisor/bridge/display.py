@@ -71,7 +71,7 @@ class Display:
             self._mark("active=false")
             self._marked = None
         mode, status = "active" if active else "shadow", standing.reason or "acting"
-        values = {"USV_READY": str(ready).lower(), "USV_MODE": mode, "USV_STATUS": status}
+        values = {"USV_READY": str(ready).lower(), "USV_MODE": mode, "USV_STATE": status}
         if values != self._shown:
             for variable, value in values.items() - self._shown.items():
                 self._outbox.post(variable, value)

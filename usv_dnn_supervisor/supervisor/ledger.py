@@ -6,6 +6,7 @@ or a gap in the mail, it works out from the settings that the helm next shows.
 
 import json
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -139,15 +140,16 @@ class Ledger:
             stored = json.loads(text)
             if stored["format_version"] != FORMAT_VERSION:
                 raise ValueError(f"its format version is not {FORMAT_VERSION}")
-            self.accounts = {name: _account(entry) for name, entry in stored["owed"].items()}
+            self.accounts = {name: _account(name, entry) for name, entry in stored["owed"].items()}
         except (LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
             raise ValueError("it is not a ledger") from error
 
 
-def _account(entry: Any) -> Account:
+def _account(behaviour: str, entry: Any) -> Account:
     mission = Settings(**{name: _length(value) for name, value in entry["mission"].items()})
     ours = {name: [_length(value) for value in values] for name, values in entry["ours"].items()}
-    if not (ours.keys() <= set(Settings._fields) and isinstance(entry["variable"], str)):
+    named = all(re.fullmatch(r"[^#\s]+", text) for text in (behaviour, entry["variable"]))
+    if not (named and ours.keys() <= set(Settings._fields)):
         raise ValueError("it is not a ledger")
     return Account(mission, mission, entry["variable"], ours)
 

@@ -33,7 +33,7 @@ def test_navigation_is_posted_only_when_asked(graph, tmp_path, asked):
         database.keep_time(time.time())
         server.serve(0)
 
-    graph.until(lambda: "USV_STATUS" in database.values, serve)
+    graph.until(lambda: "USV_MODE" in database.values, serve)
     fixes.clear()
     graph.until(lambda: len(fixes) > 5 and ("NAV_HEADING" in database.values or not asked), serve)
     server.close()

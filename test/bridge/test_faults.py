@@ -224,3 +224,12 @@ def test_a_supervisor_that_takes_over_from_another_keeps_its_books(rig, tmp_path
     rig.connect()
     restored(rig, mission=Settings(12, 5, 7))
     assert not rig.database.join(CLIENT_NAME)
+
+
+def test_a_quiet_moosdb_is_asked_for_an_echo(rig):
+    count = len(rig.posted("USV_ECHO"))
+    rig.run(10)
+    assert len(rig.posted("USV_ECHO")) == count
+    rig.now += 2
+    rig.exchange()
+    assert len(rig.posted("USV_ECHO")) == count + 1

@@ -2,15 +2,17 @@
 
 import contextlib
 import queue
+import re
 import shutil
 import socket
+import socketserver
 import subprocess
 import threading
 import time
 
 import pytest
 
-from usv_dnn_supervisor.moos import link, wire
+from usv_dnn_supervisor.moos import link, pymoos_repairs, wire
 from usv_dnn_supervisor.moos.client import client_type
 from usv_dnn_supervisor.moos.socket_client import NameTakenError, SocketClient
 from usv_dnn_supervisor.sim.database import Database
@@ -112,7 +114,7 @@ class Recorder:
         self.events = queue.SimpleQueue()
 
     def on_connect(self, client):
-        client.send([wire.subscription("STALE"), wire.subscription("DB_TIME")])
+        client.send([*map(wire.subscription, ("STALE", "ECHO")), wire.post("ECHO", 1, 1)])
         self.events.put(client)
 
     def on_mail(self, mail):
@@ -136,22 +138,25 @@ def test_a_link_outlives_its_moosdb_and_sends_nothing_stale(kind, moosdb):
         old.send([wire.post("STALE", 1, 1)])
         moosdb.__init__(moosdb.port)
         assert heard.next(kind) is not old
-        assert set(heard.next(list)) == {"DB_TIME"}
+        assert set(heard.next(list)) == {"ECHO"}
 
 
 @contextlib.contextmanager
-def impostor(answer):
-    def serve():
-        with listener.accept()[0] as connection:
-            connection.sendall(answer)
-            while connection.recv(1024):
-                pass
+def impostor(answer, then=b""):
+    class Handler(socketserver.BaseRequestHandler):
+        def handle(self):
+            with contextlib.suppress(OSError):
+                self.request.sendall(answer)
+                while data := self.request.recv(1024):
+                    self.request.sendall(then * (b"ECHO" in data))
 
-    with socket.create_server((HOST, 0)) as listener:
-        thread = threading.Thread(target=serve)
-        thread.start()
-        yield listener.getsockname()[1]
-        thread.join()
+    with socketserver.ThreadingTCPServer((HOST, 0), Handler) as server:
+        server.daemon_threads = True
+        threading.Thread(target=server.serve_forever, args=[0.02]).start()
+        try:
+            yield server.server_address[1]
+        finally:
+            server.shutdown()
 
 
 def test_a_port_that_is_not_a_moosdbs_is_named(kind):
@@ -165,14 +170,18 @@ def test_a_port_that_is_not_a_moosdbs_is_named(kind):
 WELCOME = wire.encode([wire.Message("", kind=wire.WELCOME)])
 
 
-def test_a_link_gives_up_on_a_moosdb_that_sends_no_mail(monkeypatch):
-    monkeypatch.setattr(link, "SILENCE_S", 0.3)
+@pytest.mark.parametrize("then", [b"", b"\xff\xff\xff\x7f\1\0\0\0\0"], ids=["silent", "oversized"])
+def test_a_link_leaves_a_moosdb_that_sends_no_sound_mail_and_tries_again(kind, monkeypatch, then):
+    monkeypatch.setattr(link, "SILENCE_S", 0.2)
+    monkeypatch.setattr(pymoos_repairs, "CLOSING_S", 0.5)
     heard = Recorder()
     with (
-        impostor(WELCOME) as port,
-        contextlib.closing(link.Link(lambda: SocketClient(HOST, port, "ours"), heard)),
+        impostor(WELCOME, then) as port,
+        contextlib.closing(link.Link(lambda: kind(HOST, port, "ours"), heard)),
     ):
-        assert "no mail" in str(heard.next(OSError))
+        first = heard.next(kind)
+        assert re.search("no mail|claims 2,147,483,647 bytes", str(heard.next(OSError)))
+        assert heard.next(kind) is not first
 
 
 def test_a_broken_or_oversized_packet_ends_only_its_senders_connection():

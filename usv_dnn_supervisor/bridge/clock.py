@@ -34,9 +34,10 @@ class MoosClock:
         """Takes a message's stamp; one that is not `fresh` may be old, and proves no jump."""
         if not math.isfinite(stamp):
             return
+        allowed = max(JUMP_S, JUMP_REAL_S * self.warp)
         if math.isnan(self._stamp):
             self.warp = warp_of(stamp, now + self._unix_offset) or self._presumed_warp
-        elif self._fresh and abs(stamp - self.time(now)) > max(JUMP_S, JUMP_REAL_S * self.warp):
+        elif fresh and self._fresh and abs(stamp - self.time(now)) > allowed:
             self._jumped_at = now
         self._stamp, self._stamped_at, self._fresh = stamp, now, fresh
 

@@ -4,6 +4,7 @@ A MOOSDB answers a subscription with the variable's last value, however old. So 
 after subscribing, and take all that comes before its echo as history.
 """
 
+import math
 import secrets
 
 from usv_dnn_supervisor.bridge import navigation
@@ -20,6 +21,7 @@ from usv_dnn_supervisor.moos.helm_strings import PARAM_ERROR, SUCCESS
 from usv_dnn_supervisor.moos.wire import Message
 
 ECHO = "USV_ECHO"
+QUIET_S = 1.5  # real seconds; an idle MOOSDB sends nothing, so we then ask for an echo
 RECENT_S = 60.0  # an answer from before we joined can still tell of a writer that repeats itself
 
 _TIME, _STATE, _TICK = "DB_TIME", "IVPHELM_STATE", "IVPHELM_ITER"
@@ -48,6 +50,7 @@ class Connection:
         self.display = Display(self.outbox, vehicle)
         self.caught_up = False
         self._token = ""
+        self._heard_at = math.inf
         self._tick, self._tick_time = 0.0, 0.0
         self.outbox.subscribe(ECHO, LEDGER_VARIABLE, _TIME, _STATE, _TICK, _RESULT, _SETTINGS)
         self.outbox.subscribe(_ACTIVE, _VARIABLES, f"{_STATUS}*", APPCAST_REQUEST)
@@ -56,10 +59,13 @@ class Connection:
 
     def hear(self, message: Message, now: float) -> None:
         """Takes one message."""
+        self._heard_at = now
         if message.key in self.retuner.authorship.variables:
             self.retuner.authorship.hear(message)
         elif message.key == _TIME:
-            self._clock.hear(message.time, now, fresh=self.caught_up)
+            # A MOOSDB holds its own posts back until a client posts, as a helm does all the time.
+            fresh = self.caught_up and self._helm.present(now, self._clock.warp)
+            self._clock.hear(message.time, now, fresh=fresh)
         elif message.key == _ACTIVE:
             self._helm.hear_active(helm_strings.parse_names(message.text))
         elif message.key == _VARIABLES:
@@ -70,6 +76,12 @@ class Connection:
             self._hear_news(message, now)
         else:
             self._hear_history(message, now)
+
+    def break_silence(self, now: float) -> None:
+        """Makes sure of some mail, since a connection that brings none is given up."""
+        if now - self._heard_at >= QUIET_S:
+            self._heard_at = now
+            self.outbox.post(ECHO, self._token)
 
     def _hear_history(self, message: Message, now: float) -> None:
         if message.key == ECHO:

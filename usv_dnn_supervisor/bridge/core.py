@@ -127,6 +127,7 @@ class Bridge:
             self._steer(live, now)
             self.store.save(now)
             live.retuner.post_ledger()
+            live.break_silence(now)
             self._show(live, time, now)
             report = report._replace(fixes=live.navigation.fixes, orders=live.navigation.orders)
             live.navigation.fixes, live.navigation.orders = [], []

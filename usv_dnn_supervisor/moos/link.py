@@ -11,11 +11,12 @@ from usv_dnn_supervisor.moos.wire import SILENCE_S, Message
 
 RETRY_S = 2 * PARTING_S
 REFUSED_RETRY_S = 2.0  # the real MOOSDB prints each refusal
+CLOSE_S = 5.0
 WAKE_S = 0.2  # how soon the thread notices that it is to stop
 
 
 class Listener(Protocol):
-    """Is called on the link's thread. It must subscribe to something that is posted regularly."""
+    """Is called on the link's thread. It must see to it that mail keeps coming."""
 
     def on_connect(self, client: Client) -> None:
         """There is a new connection, with no subscriptions."""
@@ -45,7 +46,7 @@ class Link:
     def close(self) -> None:
         """Disconnects."""
         self._stopping.set()
-        self._thread.join(SILENCE_S)
+        self._thread.join(CLOSE_S)
 
     def _run(self) -> None:
         while not self._stopping.is_set():

@@ -1,20 +1,15 @@
 """The MOOS client on `pymoos`."""
 
 import contextlib
-import os
 import queue
-import threading
+import socket
 import time
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any
 
-from usv_dnn_supervisor.moos import wire
+from usv_dnn_supervisor.moos import pymoos_repairs, wire
 from usv_dnn_supervisor.moos.socket_client import PARTING_S, PATIENCE_S, SocketClient
 from usv_dnn_supervisor.moos.wire import Message
-
-_STDOUT = 1
-_muting = threading.Lock()
 
 
 class PymoosClient:
@@ -30,20 +25,23 @@ class PymoosClient:
         self.community = scout.community
         time.sleep(PARTING_S)
 
-        self._inbox: queue.SimpleQueue[list[Message] | None] = (
-            queue.SimpleQueue()
-        )  # None: connected
+        # Mail, and None each time that pymoos connects.
+        self._inbox: queue.SimpleQueue[list[Message] | None] = queue.SimpleQueue()
         self._comms = pymoos.comms()
         self._comms.set_quiet(True)
         self._comms.set_on_connect_callback(self._on_connect)
         self._comms.set_on_mail_callback(self._on_mail)
         self._connections = 0
+        self._port = port
+        self._others = {each.getsockname() for each in pymoos_repairs.sockets_to(port)}
         self._comms.run(host, port, name)
         try:
             self._inbox.get(timeout=PATIENCE_S)
         except queue.Empty:
             self.close()
             raise TimeoutError("pymoos could not connect to it") from None
+        for each in pymoos_repairs.sockets_to(port):  # or an update may wait 40 ms behind a post
+            each.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
     def send(self, messages: Sequence[Message]) -> None:
         """Sends posts and subscriptions, in order. If that fails, `receive` says so."""
@@ -72,9 +70,7 @@ class PymoosClient:
 
     def close(self) -> None:
         """Ends the connection, after what was sent has gone out."""
-        time.sleep(0.05)  # pymoos sends from a thread of its own, and cannot say when it is done
-        with _muted():  # it complains of any mail that comes while it closes
-            self._comms.close(True)
+        pymoos_repairs.close(self._comms, self._port, self._others)
 
     def _on_connect(self) -> bool:
         self._connections += 1
@@ -88,16 +84,6 @@ class PymoosClient:
                 mail.append(_converted(message))
         self._inbox.put(mail)
         return True
-
-
-@contextlib.contextmanager
-def _muted() -> Iterator[None]:
-    with _muting, Path(os.devnull).open("wb") as nowhere, os.fdopen(os.dup(_STDOUT), "wb") as out:
-        os.dup2(nowhere.fileno(), _STDOUT)
-        try:
-            yield
-        finally:
-            os.dup2(out.fileno(), _STDOUT)
 
 
 def _converted(message: Any) -> Message:

@@ -19,7 +19,7 @@ VERSION_1 = Path(__file__).parent.parent / "data" / "otter-v1.profile.json"
 def test_a_profile_of_format_1_opens_whole(tmp_path):
     profile = read_profile(VERSION_1)
     boat = Lookout(profile.length, profile).boat
-    assert (boat.gain, boat.lag, boat.slide) == pytest.approx((0.3532, 1.4646, 1.5200), rel=1e-3)
+    assert (boat.gain, boat.lag, boat.slide) == pytest.approx((0.3552, 1.6566, 1.4510), rel=1e-3)
     save_profile(Lookout(profile.length, profile).profile, tmp_path / "again.json")
     assert json.loads((tmp_path / "again.json").read_text()) == json.loads(VERSION_1.read_text())
 

@@ -13,7 +13,7 @@ from usv_dnn_supervisor.supervisor.situation import Situation
 Decide = Callable[[Situation], Decision]
 
 _BOAT = (
-    *("gain", "turn_rate", "lag", "delay", "learned_speed", "confidence"),
+    *("gain", "turn_rate", "lag", "delay", "learned_speed", "confidence", "misfit"),
     *("slide", "slow_slide", "straight_speed", "turn_speed"),
 )
 

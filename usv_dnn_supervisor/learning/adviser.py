@@ -33,7 +33,7 @@ WIDTHS = (128, 128, 128)
 USUAL_PLAN = np.array(Plan(capture_radius=5, turn_lead=5, straight_lead=5, damper=1), np.float32)
 
 # What each is worth against the tracking error, share for share.
-RUDDER_PRICE, TIME_PRICE, PASSING_PRICE = 0.1, 0.1, 0.5
+RUDDER_PRICE, TIME_PRICE, PASSING_PRICE = 0.04, 0.05, 0.5
 OVERREACH_PRICE = 0.5  # for each metre
 OVERREACH_MARGIN = 0.2  # m
 

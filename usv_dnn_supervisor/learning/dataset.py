@@ -113,6 +113,8 @@ def load_dataset(path: Path) -> tuple[Dataset, Recipe]:
             about = json.loads(archive["about"].item())
             if (version := about["format_version"]) != FORMAT_VERSION:
                 raise InputError(f"{path} has format version {version}, not {FORMAT_VERSION}")
+            if tuple(about["fields"]) != Situation._fields:
+                raise InputError(f"{path} describes its turns by other fields than ours")
             dataset = Dataset(*(archive[name] for name in Dataset.__annotations__))
         return dataset, Recipe(about["model"], about["seed"], about["size"], tuple(about["hulls"]))
     except OSError as error:

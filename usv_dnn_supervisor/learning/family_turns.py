@@ -39,7 +39,9 @@ def rule_of_thumb(situations: Array) -> Array:
     known = plans.columns(situations)
     radius = known.speed / known.turn_rate
     lead = 0.6 * known.speed * (1 / known.gain + known.lag + known.slide)
-    capture = 0.8 * radius * np.tan(np.minimum(known.angle, 2.4) / 2) + known.speed * known.lag
+    capture = 0.8 * radius * np.tan(np.minimum(known.angle, 2.4) / 2) + known.speed * np.abs(
+        known.lag
+    )
     return np.stack([capture, lead, lead, np.ones_like(lead)], axis=-1)
 
 

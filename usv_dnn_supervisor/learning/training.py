@@ -32,7 +32,9 @@ class Lap(NamedTuple):
 LAPS = (
     Lap(0, Schedule(1000, 384, 0.03, 0.05, wide=True), Schedule(1000, 256, 0.002, 0.01)),
     Lap(3, Schedule(4000, 512, 0.02, 0.05, wide=True), Schedule(3000, 256, 0.002, 0.01)),
-    Lap(8, Schedule(18_000, 512, 0.015, 0.05, wide=True), Schedule(10_000, 384, 0.002, 0.01)),
+    Lap(
+        8, Schedule(15_000, 512, 0.015, 0.05, wide=True), Schedule(5000, 512, 0.01, 0.01, wide=True)
+    ),
 )
 
 

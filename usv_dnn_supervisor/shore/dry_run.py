@@ -32,7 +32,7 @@ class Walked(NamedTuple):
     """How one leg went."""
 
     fix: Fix  # where its turn is decided
-    yaw_rate: float  # then
+    motion: tuple[float, float, float]  # then: its yaw rate, the slow mean of that, and its pace
     seconds: list[float]  # those that are scored, in each of the leg's three parts
     error_sums: list[float]  # the integral of the error over each
     nearest_start: float  # m: the closest approach to the start of the leg
@@ -43,7 +43,7 @@ class Walked(NamedTuple):
 
 class _Lag:
     def __init__(self, seconds: float) -> None:
-        self._seconds, self._share, self._level = seconds, 1 - math.exp(-STEP_S / seconds), 0.0
+        self._seconds, self._share, self._level = seconds, -math.expm1(-STEP_S / abs(seconds)), 0.0
 
     def follow(self, drive: float) -> float:
         """Advances by a step, and gives the mean over it."""
@@ -58,10 +58,15 @@ class _Walker:
         self.x, self.y = leg.start_x, leg.start_y
         self.yaw = math.atan2(leg.end_y - self.y, leg.end_x - self.x)
         self.east = self.north = self.rate = self.drive = self.steering = 0.0
+        self.slow_rate, self.pace = 0.0, boat.straight_speed
         self._top = boat.turn_rate
         for _ in range(20):  # the saturation at which a large error gives the turn rate
             self._top = boat.turn_rate / math.tanh(boat.gain * LARGE_ERROR / self._top)
-        self._lags = _Lag(boat.delay), _Lag(max(boat.lag - boat.delay, 0.05)), _Lag(SLOW_SLIDE_S)
+        self._lags = (
+            _Lag(boat.delay or 0.01),
+            _Lag(max(boat.lag - boat.delay, 0.05)),
+            _Lag(SLOW_SLIDE_S),
+        )
         # Holding a value for a step delays it by half a step; these are the delays beyond that.
         self._yaw_age = (boat.fix_period - STEP_S) / 2
         self._position_age = self._yaw_age + boat.helm_period / 2
@@ -75,10 +80,9 @@ class _Walker:
         self.steering, self.drive = self.steering + abs(drive - self.drive), drive
         self.rate = rate = lag.follow(delay.follow(drive))
         turning = min(abs(rate) / (0.7 * boat.turn_rate), 1.0)
-        speed = leg.speed * (
-            boat.straight_speed + (boat.turn_speed - boat.straight_speed) * turning
-        )
-        slip = (boat.slide - boat.slow_slide) * rate + boat.slow_slide * slow.follow(rate)
+        self.pace = boat.straight_speed + (boat.turn_speed - boat.straight_speed) * turning
+        self.slow_rate, speed = slow.follow(rate), leg.speed * self.pace
+        slip = (boat.slide - boat.slow_slide) * rate + boat.slow_slide * self.slow_rate
         course = self.yaw + rate * STEP_S / 2 - math.atan(slip)
         self.east = speed * math.cos(course) + boat.current_east
         self.north = speed * math.sin(course) + boat.current_north
@@ -119,11 +123,12 @@ class _Walker:
                 self._leap(leg, clear)
             trail.append((x, y, steps * STEP_S * leg.follows_line, part))
         behind = min(distance(leg.start_x, leg.start_y, x, y) for x, y, _, _ in trail)
-        fix, rate = decision or self._now(leg)
-        return Walked(fix, rate, *_sums(leg, trail), behind, nearest, self.steering, orbits)
+        fix, motion = decision or self._now(leg)
+        return Walked(fix, motion, *_sums(leg, trail), behind, nearest, self.steering, orbits)
 
-    def _now(self, leg: Leg) -> tuple[Fix, float]:
-        return Fix(0.0, self.x, self.y, wrap(self.yaw), leg.speed), self.rate
+    def _now(self, leg: Leg) -> tuple[Fix, tuple[float, float, float]]:
+        motion = self.rate, self.slow_rate, self.pace
+        return Fix(0.0, self.x, self.y, wrap(self.yaw), leg.speed), motion
 
     def _leap(self, leg: Leg, metres: float) -> None:
         """Along a long leg, on which nothing changes any more."""

@@ -108,7 +108,7 @@ def outlook(behaviour: Behaviour, start: Point, state: Array, supervisor: Superv
     walked, _ = expected_errors(turns)
     judged, scored = [], [at for at, turn in enumerate(turns) if turn.duration_s]
     for at in scored:
-        state[estimator.RATE] = walks[at].yaw_rate
+        state[[estimator.RATE, estimator.SLOW_RATE, estimator.PACE]] = walks[at].motion
         situation = Situation(*map(float, describe(legs[at], walks[at].fix, state)))
         decision = supervisor(situation)
         forecast = decision.mission_forecast

@@ -12,6 +12,10 @@ from usv_dnn_supervisor.sim.records import Record, Records
 # Why `advance` came back.
 TIME_UP, FIX, ORDER, MOVED_ON, FINISHED = range(5)
 
+# The rudder is sampled once a second, by a clock that is not the navigation's: in step with that,
+# every sample would fall on the same part of the derivative's answer to a fix.
+SAMPLE_S = 1.003
+
 
 @inner
 def assign(settings: Record, lead: float, damper: float, capture_radius: float) -> None:
@@ -92,14 +96,17 @@ def _score(state: Record, leg: Record, dt: float) -> None:
     state.squared_sum += error * error * dt
     state.timed_sum += (state.scored_s - dt / 2) * error * dt
     state.max_error = max(state.max_error, error)
-    if state.scored_s >= state.next_sample:
-        if state.next_sample > 0:
-            state.rudder_travel += abs(state.desired_rudder - state.sampled_rudder)
-        state.sampled_rudder = state.desired_rudder
-        state.next_sample += 1.0
     if stretch.counts_for_level(leg, x, y):
         state.stretch_error += error * dt
         state.stretch_s += dt
+
+
+@inner
+def _sample_rudder(state: Record) -> None:
+    if state.driving and state.scored_s > 0:
+        state.rudder_travel += abs(state.desired_rudder - state.sampled_rudder)
+    state.sampled_rudder = state.desired_rudder
+    state.next_sample += SAMPLE_S
 
 
 @inner
@@ -109,6 +116,8 @@ def advance(setup: Record, state: Record, legs: Records, until: float) -> int:
         due = min(state.next_step, state.next_helm)
         while state.next_autopilot < min(due, until):
             autopilot.steer(setup, state)
+            if state.next_autopilot >= state.next_sample:
+                _sample_rudder(state)
             state.next_autopilot += setup.autopilot_period
         state.time = min(due, until)
         if due > until:

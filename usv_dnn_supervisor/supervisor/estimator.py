@@ -35,6 +35,8 @@ MAX_YAW_RATE = 3.0  # rad/s; more than this is a jump of the compass
     UNBROKEN_S,
     RATE,
     SLOW_RATE,
+    PACE,  # the speed through the water now, as a share of the ordered speed
+    HELD_ERROR,  # the heading error that the autopilot is left with on a straight
     HELM_PERIOD,
     FIX_PERIOD,
     POSITION_VARIANCE,
@@ -43,7 +45,7 @@ MAX_YAW_RATE = 3.0  # rad/s; more than this is a jump of the compass
     TURN_SPEED,
     TURNED,  # rad, behind TURN_SPEED
     DRIFT,
-) = range(23)
+) = range(25)
 FILTERS = DRIFT + drift.SIZE
 EVIDENCE = FILTERS + steering.FILTERS_SIZE
 SIZE = EVIDENCE + steering.EVIDENCE_SIZE
@@ -66,9 +68,10 @@ class Boat(NamedTuple):
     gain: float  # 1/s: yaw rate for each radian of a small heading error
     turn_rate: float  # rad/s, at a large heading error
     lag: float  # s: how late the yaw rate follows the error
-    delay: float  # s: the part of the lag in which nothing happens yet
+    delay: float  # s: the part of the lag in which nothing happens yet; negative for a lead
     learned_speed: float  # m/s: the ordered speed at which those were learned
     confidence: float  # 0 for the prior by length; near 1 after many turns
+    misfit: float  # the share of the yaw rate in turns that those do not explain
     slide: float  # s: sideslip angle for each rad/s of a steady turn
     slow_slide: float  # s: the part of it that takes seconds to build and to die away
     straight_speed: float  # speed through the water, as a share of the ordered speed
@@ -85,7 +88,7 @@ class Boat(NamedTuple):
 def new_state(length: float) -> Array:
     """The estimate of a boat of which we know only the length."""
     state = np.zeros(SIZE)
-    state[LENGTH] = length
+    state[LENGTH], state[PACE] = length, 1.0
     state[HELM_PERIOD] = state[FIX_PERIOD] = 0.25
     state[POSITION_VARIANCE] = 0.05**2
     state[RATE_VARIANCE] = 0.01**2
@@ -173,12 +176,14 @@ def _sample(state: Array, fix: Fix, ordered_speed: float, dt: float) -> bool:
     )
 
     pace = clamp(ahead / ordered_speed, 0.0, 2.0)
+    _blend(state, PACE, pace, dt / 1.0)
     if turning:
         if pace > 0.15:
             steering.learn(state[EVIDENCE:], response, rate, ordered_speed, dt)
         state[TURNED] = min(state[TURNED] + abs(turned), 8 * math.pi)
         _blend(state, TURN_SPEED, pace, abs(turned) / state[TURNED])
     else:
+        _blend(state, HELD_ERROR, state[ERROR_SUM] / dt, dt / 10.0)
         _blend(state, STRAIGHT_SPEED, pace, dt / 10.0)
         _blend(state, POSITION_VARIANCE, min((surprise * dt) ** 2, 4.0), dt / 20.0)
         _blend(state, RATE_VARIANCE, rate * rate, dt / 20.0)
@@ -196,6 +201,7 @@ def boat_of(state: Array, speed: float) -> Boat:
         turns.delay,
         turns.learned_speed,
         turns.confidence,
+        turns.misfit,
         state[DRIFT + drift.SLIDE] + state[DRIFT + drift.SLOW_SLIDE],
         state[DRIFT + drift.SLOW_SLIDE],
         state[STRAIGHT_SPEED],

@@ -14,7 +14,7 @@ from usv_dnn_supervisor.guidance.geometry import Array
 from usv_dnn_supervisor.supervisor import drift, estimator, steering
 
 FORMAT_VERSION = 1
-MAX_BYTES = 1 << 20  # a profile is about 6 kB
+MAX_BYTES = 1 << 20  # a profile is about 8 kB
 
 # Each remembered number: where it is in the estimator's state, and the bounds of a sane one.
 _REMEMBERED = {

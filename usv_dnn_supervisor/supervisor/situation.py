@@ -34,6 +34,9 @@ class Situation(NamedTuple):
     offset: float  # m: the cross-track error now
     heading_error: float  # rad: the heading now, from the leg's course
     yaw_rate: float  # rad/s, now
+    slow_yaw_rate: float  # rad/s, over the last few seconds; the boat still slides from it
+    pace: float  # the speed through the water now, as a share of the ordered speed
+    held_error: float  # rad: the heading error that the autopilot is left with on a straight
     set_in: float  # m/s: the boat's set across the leg in
     push_in: float  # m/s: the current along it
     set_out: float  # m/s: the same two for the leg out
@@ -46,6 +49,7 @@ class Situation(NamedTuple):
     delay: float
     learned_speed: float
     confidence: float
+    misfit: float
     slide: float
     slow_slide: float
     straight_speed: float
@@ -92,6 +96,9 @@ def describe(leg: Leg, fix: Fix, state: Array) -> Situation:
         inwards * cross_track(leg.start_x, leg.start_y, leg.end_x, leg.end_y, fix.x, fix.y),
         inwards * wrap(fix.yaw - course_in),
         inwards * state[estimator.RATE],
+        inwards * state[estimator.SLOW_RATE],
+        state[estimator.PACE],
+        inwards * state[estimator.HELD_ERROR],
         inwards * (current * math.sin(flow - course_in) + crabbing),
         current * math.cos(flow - course_in),
         inwards * (current * math.sin(flow - course_out) + crabbing),
@@ -104,6 +111,7 @@ def describe(leg: Leg, fix: Fix, state: Array) -> Situation:
         boat.delay,
         boat.learned_speed,
         boat.confidence,
+        boat.misfit,
         boat.slide,
         boat.slow_slide,
         boat.straight_speed,

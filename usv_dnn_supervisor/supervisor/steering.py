@@ -9,20 +9,25 @@ is the mean over the bank, weighted by fit and by a prior from the boat's length
 recursive nonlinear fit, this cannot diverge, and its evidence is a few sums that can be stored.
 """
 
-import itertools
 import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from usv_dnn_supervisor.guidance.geometry import Array, clamp
 
-_SATURATIONS = (0.15, 0.35, 0.8, 1.6, 4.0)  # rad
-_LAGS = (0.15, 0.4, 0.8, 1.4, 2.4, 4.0, 7.0)  # s
-_DELAYS = (0.05, 0.3, 0.7, 1.4)  # s; the shorter lag, which stands for all dead time
-_BANK = [(s, lag, d) for s, lag, d in itertools.product(_SATURATIONS, _LAGS, _DELAYS) if d <= lag]
-SATURATION, LAG, DELAY = (np.array(column) for column in zip(*_BANK, strict=True))
-CANDIDATES = len(_BANK)
+_SATURATIONS = np.array([0.15, 0.35, 0.8, 1.6, 4.0])  # rad
+_LAGS = np.array([0.15, 0.4, 0.8, 1.4, 2.4, 4.0, 7.0])  # s
+# s; the shorter lag, which stands for all dead time. A negative one is a lead: an autopilot's
+# derivative gain answers a new order before the error has had time to act.
+_DELAYS = np.array([-0.7, -0.25, 0.05, 0.3, 0.7, 1.4])
+# Each candidate's index into those three.
+_SATURATION_OF, _LAG_OF, _DELAY_OF = np.array(
+    np.nonzero([_LAGS[:, None] >= _DELAYS] * len(_SATURATIONS))
+)
+SATURATION, LAG, DELAY = _SATURATIONS[_SATURATION_OF], _LAGS[_LAG_OF], _DELAYS[_DELAY_OF]
+CANDIDATES = len(SATURATION)
 
 FILTERS_SIZE = 2 * CANDIDATES  # each candidate's two lags
 # The evidence: four weighted sums, then each candidate's sums of x*x and of x*y.
@@ -44,21 +49,22 @@ class Steering(NamedTuple):
     delay: float
     learned_speed: float
     confidence: float
+    misfit: float
 
 
-def _through_lag(level: Array, drive: Array, lag: Array, dt: float) -> Array:
+def _through_lag(level: Array, drive: Array, lags: Array, of: NDArray[np.intp], dt: float) -> Array:
     """Advances first-order lags in place, and gives their means over the interval."""
-    change = (drive - level) * (1 - np.exp(-dt / lag))
+    change = (drive - level) * (1 - np.exp(-dt / np.abs(lags)))[of]
     level += change
-    mean: Array = drive - change * lag / dt
+    mean: Array = drive - change * (lags / dt)[of]
     return mean
 
 
 def respond(filters: Array, error: float, dt: float) -> Array:
     """Each candidate's yaw rate for a gain of one, over an interval with this mean error."""
-    drive = SATURATION * np.tanh(error / SATURATION)
-    delayed = _through_lag(filters[:CANDIDATES], drive, DELAY, dt)
-    return _through_lag(filters[CANDIDATES:], delayed, LAG, dt)
+    drive = (_SATURATIONS * np.tanh(error / _SATURATIONS))[_SATURATION_OF]
+    delayed = _through_lag(filters[:CANDIDATES], drive, _DELAYS, _DELAY_OF, dt)
+    return _through_lag(filters[CANDIDATES:], delayed, _LAGS, _LAG_OF, dt)
 
 
 def learn(evidence: Array, response: Array, rate: float, speed: float, dt: float) -> None:
@@ -70,15 +76,14 @@ def learn(evidence: Array, response: Array, rate: float, speed: float, dt: float
     evidence[RATE_SQUARED] += weight * rate * rate
     evidence[SPEED] += weight * speed
     evidence[SECONDS] += dt
-    for i in range(CANDIDATES):
-        evidence[_PRODUCTS + i] += weight * response[i] * response[i]
-        evidence[_PRODUCTS + CANDIDATES + i] += weight * response[i] * rate
+    squares, products = evidence[_PRODUCTS:-CANDIDATES], evidence[-CANDIDATES:]
+    squares += weight * response * response
+    products += weight * rate * response
 
 
 def estimate(evidence: Array, length: float, speed: float) -> Steering:
     """The posterior mean; with no evidence, a typical boat of this length at this speed."""
-    xx = evidence[_PRODUCTS : _PRODUCTS + CANDIDATES]
-    xy = evidence[_PRODUCTS + CANDIDATES :]
+    xx, xy = evidence[_PRODUCTS:-CANDIDATES], evidence[-CANDIDATES:]
     weight = evidence[WEIGHT]
     usual_gain, usual_lag = 0.8 * length**-0.3, 0.5 * math.sqrt(length)
 
@@ -100,4 +105,5 @@ def estimate(evidence: Array, length: float, speed: float) -> Steering:
         delay += share * DELAY[i]
     learned_speed = (evidence[SPEED] + 0.1 * speed) / (weight + 0.1)
     confidence = evidence[SECONDS] / (evidence[SECONDS] + HALF_SURE_S)
-    return Steering(gain, turn_rate, lag, delay, learned_speed, confidence)
+    misfit = math.sqrt((least_misfit + 1e-4) / (evidence[RATE_SQUARED] + 1e-3))
+    return Steering(gain, turn_rate, lag, delay, learned_speed, confidence, misfit)

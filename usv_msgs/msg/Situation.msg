@@ -25,6 +25,9 @@ float64 max_capture  # m
 float64 offset         # m: the cross-track error
 float64 heading_error  # rad, from the leg's course
 float64 yaw_rate       # rad/s
+float64 slow_yaw_rate  # rad/s, over the last few seconds; the boat still slides from it
+float64 pace           # the speed through the water, as a share of the ordered speed
+float64 held_error     # rad: the heading error that the autopilot is left with on a straight
 
 # The current.
 float64 set_in     # m/s: the boat's set across the leg in
@@ -41,6 +44,7 @@ float64 lag             # s
 float64 delay           # s
 float64 learned_speed   # m/s
 float64 confidence      # 0 to 1
+float64 misfit          # 0 to 1
 float64 slide           # s
 float64 slow_slide      # s
 float64 straight_speed  # share of the ordered speed

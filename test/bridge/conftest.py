@@ -14,7 +14,7 @@ from usv_dnn_supervisor.sim import programs
 from usv_dnn_supervisor.sim.boat import Boat
 from usv_dnn_supervisor.sim.database import Database
 from usv_dnn_supervisor.sim.missions import PAPER_ROUTE, PAPER_START, behaviour_on
-from usv_dnn_supervisor.sim.scenario import Scenario
+from usv_dnn_supervisor.sim.scenario import Scenario, Sea
 
 UNIX_TIME = 1.8e9
 PLAN = Plan(capture_radius=9.0, turn_lead=2.0, straight_lead=3.0, damper=0.5)
@@ -23,13 +23,12 @@ PLAN = Plan(capture_radius=9.0, turn_lead=2.0, straight_lead=3.0, damper=0.5)
 class Rig:
     """`planner` stands for the other four nodes: it is given each report, and may give a plan."""
 
-    def __init__(self, state_dir, boat=None, start=PAPER_START, active=True, **changes):
+    def __init__(self, state_dir, boat=None, start=PAPER_START, sea=None, active=True, **changes):
         self.state_dir = state_dir
         self.behaviour = replace(behaviour_on(PAPER_ROUTE, 2.0), **changes)
-        scenario = Scenario(
-            boat or Boat(helm_rate=2.0, step_rate=2.0, steps_per_fix=1), self.behaviour, start
-        )
-        self.programs = programs.Programs(scenario, Database("alpha", UNIX_TIME))
+        boat = boat or Boat(helm_rate=2.0, step_rate=2.0, steps_per_fix=1)
+        self.scenario = Scenario(boat, self.behaviour, start, sea or Sea())
+        self.programs = programs.Programs(self.scenario, Database("alpha", UNIX_TIME))
         self.voyage = self.programs.voyage
         self.now = self.since_turn = 0.0
         self.bridge, self.report, self.connected = None, None, False

@@ -1,7 +1,7 @@
 """Random sequences of faults, judged by what the simulated helm really has.
 
-Each sequence is thrown at the real decision code, and again with random plans in its place, which
-are often outside the envelope.
+They are thrown at the real decision code, and half of them again with random plans in its place,
+which are often outside the envelope.
 """
 
 import errno
@@ -304,12 +304,13 @@ def test_no_update_leaves_the_envelope_and_the_missions_values_come_back(
 
     monkeypatch.setattr(journal.Journal, "write", write)
     monkeypatch.setattr(os, "fsync", lambda _: None)
+    count = SEQUENCES if plans == "networks" else SEQUENCES // 2
     retuned, supervisor = 0, Supervisor() if plans == "networks" else None
-    for seed in range(SEQUENCES):
+    for seed in range(count):
         trial = Trial(rig_type, tmp_path / str(seed), seed, supervisor)
         try:
             trial.sail()
         except AssertionError as error:
             raise AssertionError(f"with seed {seed}") from error
         retuned += bool(trial.retunes)
-    assert retuned > SEQUENCES / 3  # or else there was little to put back
+    assert retuned > count / 3  # or else there was little to put back

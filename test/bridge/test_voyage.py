@@ -6,7 +6,13 @@ import pytest
 
 from usv_dnn_supervisor.bridge.display import Verdict
 from usv_dnn_supervisor.guidance.settings import UNSET, Plan, Settings
+from usv_dnn_supervisor.sim import batch
+from usv_dnn_supervisor.sim.boat import Boat
+from usv_dnn_supervisor.sim.hull_files import load_boat
+from usv_dnn_supervisor.sim.scenario import Sea
+from usv_dnn_supervisor.supervisor.decision import Supervisor
 from usv_dnn_supervisor.supervisor.estimator import Fix
+from usv_dnn_supervisor.supervisor.lookout import Lookout
 
 MISSION = Settings(8, 5, 7)
 LEAD_ONLY = Plan(7.0, 3.0, 3.0, 5.0)
@@ -22,6 +28,27 @@ def test_a_voyage_has_two_updates_a_leg_and_ends_with_the_missions_values(rig, t
     last_leg = "name=waypt_survey # lead=3 # lead_damper=0.5 # capture_radius=7"
     assert rig.updates == [APPROACH, IN_TURN] * 4 + [last_leg, RESTORE]
     assert rig.bridge.owed == [] and list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("boat", [Boat(), load_boat("wamv")[0]], ids=["uSimMarine", "wamv"])
+def test_with_no_delay_the_bridge_sails_the_voyage_that_a_batch_does(new_rig, boat):
+    rig = new_rig(boat=boat, sea=Sea(0.15, -0.1))
+    supervisor, lookout = Supervisor(), Lookout(boat.length)
+
+    def decide(report):
+        lookout.follow(report.standing.leg, report.standing.step)
+        for order in report.orders:
+            lookout.hear_order(order.time, order.yaw)
+        due = [situation for situation in map(lookout.hear_fix, report.fixes) if situation]
+        return supervisor(due[0]).plan if due else None
+
+    rig.planner = decide
+    rig.run(1)
+    rig.programs.deploy()
+    rig.run_until(lambda: rig.voyage.state["finished"])
+    [expected] = batch.sail([rig.scenario], supervisor)
+    assert rig.voyage.measures.updates == expected.measures.updates > 4
+    assert rig.voyage.measures.mean_error_m == pytest.approx(expected.measures.mean_error_m, 0.01)
 
 
 def test_the_helm_has_the_turns_lead_at_its_next_tick(rig):

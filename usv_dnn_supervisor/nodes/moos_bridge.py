@@ -10,6 +10,7 @@ from usv_dnn_supervisor.bridge.clock import MoosClock
 from usv_dnn_supervisor.bridge.core import Bridge, Report
 from usv_dnn_supervisor.bridge.display import Verdict
 from usv_dnn_supervisor.bridge.service import Service
+from usv_dnn_supervisor.bridge.standing import Standing
 from usv_dnn_supervisor.guidance.settings import Plan
 from usv_dnn_supervisor.moos.bhv import read_bhv
 from usv_dnn_supervisor.moos.client import client_type
@@ -43,7 +44,7 @@ class MoosBridge(SupervisorNode):
         self._reports, self._routes = self.publisher(topics.HELM), self.publisher(topics.ROUTE)
         self._orders = self.publisher(topics.ORDERS)
         self._gathered = msg.HelmReport()
-        self._told: object = None
+        self._last = Report(Standing(), False, 0, 0.0)
         self._route: object = None
         self._told_at = self._news_at = 0.0
         self._acted = self._closing = False
@@ -59,7 +60,7 @@ class MoosBridge(SupervisorNode):
     def on_reconfigure(self) -> None:
         """Switches the mode."""
         with self._service.event() as bridge:
-            bridge.active, bridge.fault = self.config.mode == "active", self._watchdog.fault()
+            bridge.active, bridge.fault = self.config.mode == "active", self._fault()
 
     def close(self) -> None:
         """Puts the mission's settings back, or says that they are still owed."""
@@ -72,6 +73,11 @@ class MoosBridge(SupervisorNode):
             )
         elif retuned:
             self.get_logger().info("the helm has confirmed that the mission's settings are back")
+
+    def _fault(self) -> str:
+        # ROS finds each topic's other end separately, so a node can be alive and not hear us yet.
+        unheard = not self._reports.get_subscription_count()
+        return self._watchdog.fault() or ("waiting for nav_ingest to start" if unheard else "")
 
     def _on_decision(self, decision: Any) -> None:
         turn, plan = decision.turn, from_message(Plan, decision.plan)
@@ -86,13 +92,13 @@ class MoosBridge(SupervisorNode):
 
     def _on_health(self, status: Any) -> None:
         self._watchdog.hear(status)
-        if self._watchdog.fault() != self._bridge.fault:
+        if self._fault() != self._bridge.fault:
             self._on_tick()
 
     def _on_tick(self) -> None:
         self._service.check()
         with self._service.event() as bridge:
-            bridge.fault = self._watchdog.fault()
+            bridge.fault = self._fault()
 
     def _tell(self, report: Report) -> None:
         if not self._closing:
@@ -100,22 +106,28 @@ class MoosBridge(SupervisorNode):
             self._tell_health(report)
         if isinstance(self._service.loss, NameTakenError):
             return  # the first supervisor may share our namespace
-        standing, message = report.standing, self._gathered
+        last, gathered = self._last, self._gathered
+        gathered.fixes.extend(to_message(msg.Fix, fix) for fix in report.fixes)
+        if report.standing.leg and not last.standing.leg:
+            self._publish(last)  # nothing may be learned from what came before the leg
         for order in report.orders:
-            message.orders.append(to_message(msg.Order, order))
-            self._orders.publish(message.orders[-1])
-        message.fixes.extend(to_message(msg.Fix, fix) for fix in report.fixes)
+            self._gathered.orders.append(to_message(msg.Order, order))
+            self._orders.publish(self._gathered.orders[-1])
 
-        now, warp = time.monotonic(), self._bridge.clock.warp
-        state = (standing, report.epoch)
+        now, self._last = time.monotonic(), report
+        unchanged = (report.standing, report.epoch) == (last.standing, last.epoch)
         # An order is of use only with the next fix, so it waits for one if those come from MOOS.
-        news = message.fixes if self.config.navigation == "moos" else message.orders
-        if news and now - self._news_at >= GATHER_S / warp:
+        news = gathered.fixes if self.config.navigation == "moos" else gathered.orders
+        if news and now - self._news_at >= GATHER_S / self._bridge.clock.warp:
             self._news_at = now
-        elif state == self._told and now - self._told_at < QUIET_S:
+        elif unchanged and now - self._told_at < QUIET_S:
             return
-        self._gathered, self._told, self._told_at = msg.HelmReport(), state, now
-        message.time, message.time_warp = report.time, warp
+        self._publish(report)
+
+    def _publish(self, report: Report) -> None:
+        standing, message = report.standing, self._gathered
+        self._gathered, self._told_at = msg.HelmReport(), time.monotonic()
+        message.time, message.time_warp = report.time, self._bridge.clock.warp
         message.vehicle = self._bridge.vehicle if self._service.connected else ""
         message.behaviour, message.reason = standing.name, standing.reason
         message.following, message.acting = standing.leg is not None, report.acting

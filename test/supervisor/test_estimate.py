@@ -10,7 +10,7 @@ from usv_dnn_supervisor.sim import missions
 from usv_dnn_supervisor.sim.batch import sail
 from usv_dnn_supervisor.sim.boat import Autopilot, Boat, SimMarine
 from usv_dnn_supervisor.sim.hull_files import load_boat
-from usv_dnn_supervisor.sim.scenario import Scenario, Sea
+from usv_dnn_supervisor.sim.scenario import Scenario, Sea, Start
 from usv_dnn_supervisor.sim.voyage import Event, Voyage
 from usv_dnn_supervisor.supervisor.decision import Supervisor
 from usv_dnn_supervisor.supervisor.lookout import Lookout
@@ -94,6 +94,15 @@ def test_python_on_the_boat_decides_as_the_compiled_batch_does():
     lookout.follow(None)
     errors = [outcome.mean_error for outcome in lookout.take_outcomes()]
     assert errors == pytest.approx([turn.mean_error for turn in result.turns], rel=0.15)
+
+
+def test_the_estimate_does_not_depend_on_where_north_is():
+    scenario = voyage_of(Boat(), 2.0, Sea())
+    points = tuple((-y, x) for x, y in missions.PAPER_ROUTE)
+    behaviour = replace(scenario.behaviour, points=points)
+    turned = replace(scenario, behaviour=behaviour, start=Start(20, 0, 0))
+    one, other = (np.array(watch(each)[1]) for each in (scenario, turned))
+    assert one == pytest.approx(other, abs=1e-6)
 
 
 def test_a_mirrored_voyage_gives_the_same_situations():

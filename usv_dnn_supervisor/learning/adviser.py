@@ -33,7 +33,9 @@ WIDTHS = (128, 128, 128)
 USUAL_PLAN = np.array(Plan(capture_radius=5, turn_lead=5, straight_lead=5, damper=1), np.float32)
 
 # What each is worth against the tracking error, share for share.
-RUDDER_PRICE, TIME_PRICE, PASSING_PRICE = 0.04, 0.05, 0.5
+RUDDER_PRICE, TIME_PRICE, PASSING_PRICE, PEAK_PRICE = 0.02, 0.05, 0.5, 0.6
+# No one boat is to pay for the average with its rudder: beyond this much more, it is dearer.
+FREE_RUDDER, EXCESS_RUDDER_PRICE = 0.5, 0.06
 OVERREACH_PRICE = 0.5  # for each metre
 OVERREACH_MARGIN = 0.2  # m
 
@@ -63,25 +65,37 @@ class Adviser(NamedTuple):
         return Network(self.__call__, Situation._fields, Plan._fields, dnn1.RANGES)
 
 
+def _beyond(value: Tensor, limit: float) -> Tensor:
+    return jax.nn.softplus(8 * (value - limit)) / 8
+
+
 def train_adviser(
     adviser: Adviser, judge: Judge, data: Dataset, schedule: Schedule, random: np.random.Generator
 ) -> Adviser:
     """Fits it further to the judge's opinion of these turns."""
 
-    def loss(layers: Layers, situations: Tensor, low: Tensor, high: Tensor) -> Tensor:
+    def loss(layers: Layers, situations: Tensor, mission: Tensor, *edges: Tensor) -> Tensor:
         wished = adviser._replace(layers=layers)(JAX, situations)
-        plans = jnp.clip(wished, low, high)
+        plans = jnp.clip(wished, *edges)
         raw = judge(JAX, situations, jnp.pad(plans, ((0, 0), (0, 1))))  # not the mission's own
+        own = judge(JAX, situations, mission)
+        more_rudder = jnp.sinh(raw[:, dnn1.RUDDER_COST]) - jnp.sinh(own[:, dnn1.RUDDER_COST])
         cost = (
             raw[:, dnn1.ERROR_COST]
             + RUDDER_PRICE * raw[:, dnn1.RUDDER_COST]
+            + EXCESS_RUDDER_PRICE * _beyond(more_rudder, FREE_RUDDER)
             + TIME_PRICE * raw[:, dnn1.TIME_COST]
             + PASSING_PRICE * raw[:, dnn1.PASSING_COST]
-            + OVERREACH_PRICE * jax.nn.softplus(8 * (raw[:, dnn1.OVERREACH] + OVERREACH_MARGIN)) / 8
+            + PEAK_PRICE * raw[:, dnn1.PEAK_COST]
+            + OVERREACH_PRICE * _beyond(raw[:, dnn1.OVERREACH], -OVERREACH_MARGIN)
         )
         # Outside the envelope there is no gradient, so a plan is drawn back to its edge.
         outside = jnp.log(wished / jax.lax.stop_gradient(plans.clip(0.1)))
         return cost.mean() + 0.1 * jnp.square(outside).mean()
 
-    arrays = (data.situations, *(np.float32(edge) for edge in bounds(data.situations)))
+    arrays = (
+        data.situations,
+        data.plans[:, 0],
+        *(np.float32(edge) for edge in bounds(data.situations)),
+    )
     return adviser._replace(layers=descend("DNN-2", loss, adviser.layers, arrays, schedule, random))

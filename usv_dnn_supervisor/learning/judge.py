@@ -2,7 +2,7 @@
 
 A wide trunk reads the situation once, and a narrow head reads each plan against it. The logarithm
 of the mean error is modelled as logistic, with a predicted centre and width, from which the five
-levels' probabilities follow. Three more outputs, which the boat does not get, teach DNN-2.
+levels' probabilities follow. The costs, which the boat does not get, teach DNN-2.
 """
 
 from typing import NamedTuple
@@ -29,7 +29,8 @@ from usv_dnn_supervisor.supervisor.situation import Situation
 
 TRUNK, HEAD = (192, 192, 192), (64, 64)
 CENTRE, WIDTH, PASSING, OVERREACH = range(4)
-ERROR_COST, RUDDER_COST, TIME_COST, PASSING_COST, OUTPUTS = range(4, 9)
+ERROR_COST, RUDDER_COST, TIME_COST, PASSING_COST, PEAK_COST, OUTPUTS = range(4, 10)
+COST_WEIGHTS = np.array([12, 4, 3, 1, 6], np.float32)  # in the loss
 OVERREACH_QUANTILE = 0.99
 OVERREACH_GAP = 0.5  # m
 LEAST_ERROR = 0.02  # m; below this, differences do not matter
@@ -142,9 +143,7 @@ def _loss(raw: Tensor, labels: Tensor) -> Tensor:
 
     # Only differences between the plans of one turn matter, so what they share is taken out.
     residual = jnp.arcsinh(labels[..., 3:]) - raw[..., ERROR_COST:]
-    costs = jnp.square(residual - residual.mean(axis=1, keepdims=True)) @ jnp.array(
-        [12.0, 3.0, 3.0, 1.0]
-    )
+    costs = jnp.square(residual - residual.mean(axis=1, keepdims=True)) @ COST_WEIGHTS
     return (0.5 * scored * unlikely + reached * (0.2 * off + 4 * pinball) + costs).mean()
 
 

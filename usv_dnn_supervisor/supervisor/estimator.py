@@ -120,7 +120,6 @@ def hear_order(state: Array, time: float, yaw: float) -> None:
     if 0 <= period <= GAP_S:
         _blend(state, HELM_PERIOD, period, 0.1)
     else:
-        state[USUAL_ORDER] = state[YAW]
         state[SAMPLE_TIME] = -math.inf
     state[ORDER_TIME], state[ORDER] = time, yaw
 
@@ -141,6 +140,7 @@ def hear_fix(state: Array, fix: Fix, ordered_speed: float) -> None:
     if not (0 <= dt <= GAP_S and steered and under_way and _sample(state, fix, ordered_speed, dt)):
         state[UNBROKEN_S] = state[RATE] = state[SLOW_RATE] = 0.0
         state[FILTERS:EVIDENCE] = 0.0
+        state[USUAL_ORDER] = fix.yaw
     state[SAMPLE_TIME] = state[ERROR_TIME] = fix.time
     state[SAMPLE_X], state[SAMPLE_Y], state[SAMPLE_YAW] = fix.x, fix.y, fix.yaw
     state[ERROR_SUM] = 0.0

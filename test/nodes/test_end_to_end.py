@@ -86,10 +86,13 @@ class Boat:
 
     def set_mode(self, mode):
         client = self.probe.node.create_client(SetParameters, "moos_bridge/set_parameters")
-        assert client.wait_for_service(TIMEOUT_S)
         change = Parameter("mode", value=mode).to_parameter_msg()
-        future = client.call_async(SetParameters.Request(parameters=[change]))
-        return eventually(future.result).results[0]
+
+        def ask():  # until the living bridge is discovered, a request is lost
+            future = client.call_async(SetParameters.Request(parameters=[change]))
+            return self.probe.wait_until(future.result, 0.5)
+
+        return eventually(ask).results[0]
 
 
 @pytest.fixture
@@ -154,7 +157,8 @@ def test_three_boats_do_not_hear_one_another(stack, tmp_path):
     reports = [boat.probe.record(topics.HELM) for boat in boats]
     for boat in boats[:2]:
         eventually(boat.retuned)
-    eventually(lambda: boats[2].decisions)
+    eventually(lambda: all(boat.decisions for boat in boats))
+    eventually(lambda: all(any(report.vehicle for report in heard) for heard in reports))
     for boat, heard, name in zip(boats, reports, ("one", "two", "three"), strict=True):
         assert {report.vehicle for report in heard} - {""} == {name}
         assert all((d.turn.leg.end_x, d.turn.leg.end_y) in boat.points for d in boat.decisions)

@@ -1,6 +1,7 @@
 """Sails identical boats at once, each in a process of its own: one alone, the others supervised."""
 
 import multiprocessing
+import os
 import tempfile
 import time
 from collections.abc import Mapping
@@ -10,10 +11,10 @@ from usv_dnn_supervisor.demo.mission import BOAT_LENGTH, paper_scenario, tied_to
 from usv_dnn_supervisor.guidance.errors import InputError
 from usv_dnn_supervisor.nodes.launcher import (
     Launcher,
-    end_with_parent,
     keep_to_this_machine,
     ros_arguments,
 )
+from usv_dnn_supervisor.nodes.process import end_with
 from usv_dnn_supervisor.report.content import Voyage
 from usv_dnn_supervisor.shore.account import account_of
 from usv_dnn_supervisor.sim.vessel import Vessel
@@ -33,7 +34,7 @@ def sail_together(models: Mapping[str, str | None], time_warp: float) -> list[Vo
     keep_to_this_machine()
     # Forked, so that each has the compiled simulator. This process has not started ROS.
     forked = multiprocessing.get_context("fork")
-    with ProcessPoolExecutor(len(models), forked, initializer=end_with_parent) as pool:
+    with ProcessPoolExecutor(len(models), forked, end_with, (os.getpid(),)) as pool:
         return list(pool.map(_sail, models, models.values(), [time_warp] * len(models)))
 
 

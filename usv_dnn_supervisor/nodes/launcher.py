@@ -1,10 +1,8 @@
 """Starts the node table's processes as `ros2 launch` would, for where there is none."""
 
-import ctypes
 import json
 import os
 import re
-import signal
 import subprocess
 import sys
 import time
@@ -15,7 +13,6 @@ from usv_dnn_supervisor.guidance.errors import InputError
 from usv_dnn_supervisor.nodes import live_values, table
 
 STOP_TIMEOUT_S = 10.0
-_PR_SET_PDEATHSIG = 1
 
 
 def check_namespace(namespace: str) -> None:
@@ -39,11 +36,6 @@ def ros_arguments(
     for name, value in parameters.items():
         arguments += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
     return arguments
-
-
-def end_with_parent() -> None:
-    """Has this process sent SIGTERM when its parent ends, even by `kill -9`."""
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
 
 
 class Launcher:
@@ -92,11 +84,8 @@ class Launcher:
         self._store.close()
 
     def _start(self, name: str) -> "subprocess.Popen[bytes]":
-        return subprocess.Popen(
-            [sys.executable, "-m", f"{__package__}.process", name, *self._arguments],
-            env=os.environ | self._env,
-            preexec_fn=end_with_parent,  # noqa: PLW1509
-        )
+        command = [sys.executable, "-m", f"{__package__}.process", str(os.getpid()), name]
+        return subprocess.Popen([*command, *self._arguments], env=os.environ | self._env)
 
 
 def keep_to_this_machine() -> None:

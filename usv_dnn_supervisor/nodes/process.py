@@ -1,7 +1,9 @@
 """One operating-system process of nodes, from its start to its orderly end."""
 
+import ctypes
 import gc
 import importlib
+import os
 import signal
 import sys
 import traceback
@@ -13,6 +15,15 @@ from typing import NoReturn
 from usv_dnn_supervisor.guidance.errors import InputError
 from usv_dnn_supervisor.nodes import table
 from usv_dnn_supervisor.nodes.requirements import how_to_install
+
+_PR_SET_PDEATHSIG = 1
+
+
+def end_with(parent: int) -> None:
+    """Has this process sent SIGTERM when its parent ends, even by `kill -9`."""
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
+    if os.getppid() != parent:  # it has ended already
+        signal.raise_signal(signal.SIGTERM)
 
 
 def catch_stop_signals() -> list[int]:
@@ -72,5 +83,6 @@ def main(arguments: Sequence[str] = sys.argv) -> NoReturn:
     sys.exit(0)
 
 
-if __name__ == "__main__":
-    main(sys.argv[1:])
+if __name__ == "__main__":  # as the launcher starts it
+    end_with(int(sys.argv[1]))
+    main(sys.argv[2:])

@@ -40,8 +40,8 @@ class Told:
         return decision.decide(decision.propose(self, self, assessment, extra))
 
 
-def forecast(error, overreach=-1.0, level=3):
-    return Forecast(level, (0.2,) * 5, error, 1.0, overreach)
+def forecast(error, overreach=-1.0, level=3, passing=1.0):
+    return Forecast(level, (0.2,) * 5, error, passing, overreach)
 
 
 def test_a_poor_turn_is_retuned(supervisor, turn):
@@ -73,7 +73,11 @@ def test_the_mission_keeps_its_settings(supervisor, turn, change, reason):
         (Plan(9, 3, 3, 1), lambda plan: forecast(1.0), "no gain"),
         (Plan(9, 3, 3, 1), lambda plan: forecast(math.nan), "DNN-1 gave no number"),
         (Plan(9, math.inf, 3, 1), lambda plan: forecast(1.0), "DNN-2 gave no number"),
-        (Plan(9, 3, 3, 1), lambda plan: forecast(plan.turn_lead, 0.1), "further off"),
+        (
+            Plan(9, 3, 3, 1),
+            lambda plan: forecast(1, 0.1, passing=16 - plan.turn_lead),
+            "further off",
+        ),
     ],
 )
 def test_the_gate(turn, plan, judge, reason):
@@ -85,6 +89,11 @@ def test_wheel_over_is_put_off_until_the_boat_passes_close_enough(turn):
     told = Told(Plan(99, 3, 3, 1), lambda plan: forecast(plan.turn_lead, plan.capture_radius - 11))
     assert 7 < told.decide(turn).plan.capture_radius <= 11
     assert told.decide(turn, extra=3).plan.capture_radius == 14
+
+
+def test_where_no_pass_is_sure_the_wheel_over_is_no_earlier_than_the_missions(turn):
+    made = Told(Plan(12, 3, 3, 1), lambda plan: forecast(plan.turn_lead, 2.0)).decide(turn)
+    assert made.retune and made.plan.capture_radius <= turn.capture_radius
 
 
 def test_the_shipped_models_are_small():

@@ -53,7 +53,13 @@ def command(
     from usv_dnn_supervisor.sim.moosdb import HOST
     from usv_dnn_supervisor.sim.scenario import Sea, Start
 
-    guest = GuestHull(load_boat(hull)[0], Start(*start, yaw_of(heading)), Sea(*(current or ())))
+    boat, speed = load_boat(hull)
+    gains = boat.autopilot
+    click.echo(
+        f"At {speed:g} m/s, pMarinePID suits it with yaw_pid_kp = {gains.kp:.2f}, "
+        f"yaw_pid_kd = {gains.kd:.2f} and speed_factor = {gains.speed_factor:.1f}."
+    )
+    guest = GuestHull(boat, Start(*start, yaw_of(heading)), Sea(*(current or ())))
     try:
         with contextlib.closing(SocketClient(HOST, moos_port, NAME)) as client:
             click.echo(f"{hull} is afloat in {client.community!r}; Ctrl-C ends it", err=True)

@@ -33,9 +33,9 @@ WIDTHS = (128, 128, 128)
 USUAL_PLAN = np.array(Plan(capture_radius=5, turn_lead=5, straight_lead=5, damper=1), np.float32)
 
 # What each is worth against the tracking error, share for share.
-RUDDER_PRICE, TIME_PRICE, PASSING_PRICE, PEAK_PRICE = 0.02, 0.05, 0.5, 0.6
+RUDDER_PRICE, TIME_PRICE, PASSING_PRICE = 0.015, 0.05, 0.5
 # No one boat is to pay for the average with its rudder: beyond this much more, it is dearer.
-FREE_RUDDER, EXCESS_RUDDER_PRICE = 0.5, 0.06
+FREE_RUDDER, EXCESS_RUDDER_PRICE = 0.7, 0.05
 OVERREACH_PRICE = 0.5  # for each metre
 OVERREACH_MARGIN = 0.2  # m
 
@@ -86,7 +86,6 @@ def train_adviser(
             + EXCESS_RUDDER_PRICE * _beyond(more_rudder, FREE_RUDDER)
             + TIME_PRICE * raw[:, dnn1.TIME_COST]
             + PASSING_PRICE * raw[:, dnn1.PASSING_COST]
-            + PEAK_PRICE * raw[:, dnn1.PEAK_COST]
             + OVERREACH_PRICE * _beyond(raw[:, dnn1.OVERREACH], -OVERREACH_MARGIN)
         )
         # Outside the envelope there is no gradient, so a plan is drawn back to its edge.

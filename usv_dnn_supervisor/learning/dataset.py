@@ -27,7 +27,6 @@ LABELS = (
     "rudder_cost",  # rudder travel, as a share of an average turn's on the mission's settings
     "time_cost",  # likewise for time
     "passing_cost",  # m by which waypoints are passed further off than on a stock voyage
-    "peak_cost",  # the share by which the error exceeds the largest of a stock voyage
 )
 
 

@@ -85,7 +85,6 @@ def _labels(fleet: Fleet, stock: Records, turns: Turns, trials: Records) -> Arra
         cost("rudder_travel", per_turn(stock["rudder_travel"], 1.0)),
         cost("duration", per_turn(stock["time"], 1.0)),
         trials["further"],
-        np.maximum(trials["max_error"] / (stock["max_error"][turns.voyages, None] + 0.01) - 1, 0),
     )
     return np.stack(labels, axis=-1)
 

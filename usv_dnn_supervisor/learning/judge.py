@@ -29,8 +29,8 @@ from usv_dnn_supervisor.supervisor.situation import Situation
 
 TRUNK, HEAD = (192, 192, 192), (64, 64)
 CENTRE, WIDTH, PASSING, OVERREACH = range(4)
-ERROR_COST, RUDDER_COST, TIME_COST, PASSING_COST, PEAK_COST, OUTPUTS = range(4, 10)
-COST_WEIGHTS = np.array([12, 4, 3, 1, 6], np.float32)  # in the loss
+ERROR_COST, RUDDER_COST, TIME_COST, PASSING_COST, OUTPUTS = range(4, 9)
+COST_WEIGHTS = np.array([14, 3, 2, 1], np.float32)  # in the loss
 OVERREACH_QUANTILE = 0.99
 OVERREACH_GAP = 0.5  # m
 LEAST_ERROR = 0.02  # m; below this, differences do not matter

@@ -31,9 +31,10 @@ class Lap(NamedTuple):
 
 LAPS = (
     Lap(0, Schedule(1000, 384, 0.03, 0.05, wide=True), Schedule(1000, 256, 0.002, 0.01)),
-    Lap(3, Schedule(4000, 512, 0.02, 0.05, wide=True), Schedule(3000, 256, 0.002, 0.01)),
+    Lap(2, Schedule(2200, 512, 0.02, 0.05, wide=True), Schedule(1200, 512, 0.01, 0.01, wide=True)),
+    Lap(3, Schedule(3500, 512, 0.015, 0.05, wide=True), Schedule(1500, 512, 0.01, 0.01, wide=True)),
     Lap(
-        8, Schedule(15_000, 512, 0.015, 0.05, wide=True), Schedule(5000, 512, 0.01, 0.01, wide=True)
+        6, Schedule(14_000, 512, 0.015, 0.05, wide=True), Schedule(5000, 512, 0.01, 0.01, wide=True)
     ),
 )
 

@@ -38,5 +38,5 @@ class Scenario:
     boat: Boat
     behaviour: Behaviour
     start: Start = Start()  # noqa: RUF009
-    sea: Sea = Sea()  # noqa: RUF009
+    sea: Sea = Sea()
     seed: int = 0

@@ -23,7 +23,6 @@ TRIAL = np.dtype(
         ("passing", np.float32),  # m, the closest approach to its waypoint
         ("further", np.float32),  # m beyond what is allowed; this and the rest span the whole trial
         ("error_sum", np.float32),  # m s
-        ("max_error", np.float32),  # m
         ("rudder_travel", np.float32),
         ("duration", np.float32),
     ]
@@ -90,7 +89,7 @@ def _try(
 ) -> None:
     turn, began, error_sum, rudder = state.leg, state.time, state.error_sum, state.rudder_travel
     last, seconds = _horizon(legs, turn)
-    ended, judged, state.max_error = False, False, 0.0
+    ended = judged = False
     while not ended:
         event = watch.advance(setup, state, legs, began + seconds)
         ended = event in (step.FINISHED, step.TIME_UP) or state.leg > last
@@ -107,7 +106,7 @@ def _try(
             _judge(state, turn, trial)
             judged = True
     trial.error_sum, trial.rudder_travel = state.error_sum - error_sum, state.rudder_travel - rudder
-    trial.duration, trial.max_error = state.time - began, state.max_error
+    trial.duration = state.time - began
 
 
 @entry

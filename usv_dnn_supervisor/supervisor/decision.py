@@ -65,6 +65,18 @@ def assess(predictor: LevelPredictor, situation: Situation) -> Assessment:
     return Assessment(situation, forecast, leave)
 
 
+def _close_enough(
+    situation: Situation, own: Forecast, plan: Plan, forecast: Forecast, extra: float
+) -> bool:
+    """An earlier wheel-over must almost surely pass close enough; any other, as expected.
+
+    A boat that can barely make its turns may miss a waypoint on any settings, the mission's too.
+    """
+    expected = forecast.passing <= max(situation.capture_radius, own.passing) + extra
+    earlier = plan.capture_radius > situation.capture_radius
+    return forecast.overreach <= extra or (expected and not earlier)
+
+
 def propose(
     estimator: LosEstimator,
     predictor: LevelPredictor,
@@ -94,7 +106,7 @@ def propose(
         forecast = predictor.forecast(situation, plan)
         if not _finite(forecast):
             return Proposal(assessment, plan, forecast, "DNN-1 gave no number")
-        if forecast.overreach <= extra_passing:
+        if _close_enough(situation, own, plan, forecast, extra_passing):
             return Proposal(assessment, plan, forecast, "")
     return Proposal(assessment, plan, forecast, "it might pass the waypoint further off")
 

@@ -2,8 +2,12 @@ import os
 import socket
 
 import pytest
+from hypothesis import settings
 
 from usv_dnn_supervisor.nodes.launcher import keep_to_this_machine
+
+settings.register_profile("seeded", derandomize=True, deadline=None)
+settings.load_profile("seeded")
 
 keep_to_this_machine()
 # Not domain 0, where a real boat on this machine would be; and apart from another run of the tests.

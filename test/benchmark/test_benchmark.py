@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from usv_dnn_supervisor.benchmark.cases import benchmark_boats, cases
 from usv_dnn_supervisor.cli import main
 from usv_dnn_supervisor.sim.batch import sail
+from usv_dnn_supervisor.sim.hull_files import HULLS
 from usv_dnn_supervisor.supervisor.decision import Supervisor
 
 
@@ -29,6 +30,13 @@ def test_the_shipped_model_on_the_test_set():
     assert all(ours.finished for _, ours in pairs)
     ratios = [ours.measures.mean_error_m / stock.measures.mean_error_m for stock, ours in pairs]
     assert math.exp(np.log(ratios).mean()) <= 0.5
+
+
+def test_a_hull_that_finishes_nothing_is_named(tmp_path):
+    (tmp_path / "log.yaml").write_text((HULLS / "otter.yaml").read_text() + "autopilot: {kp: 0}")
+    arguments = ["benchmark", "--hull", str(tmp_path / "log.yaml"), "--out", str(tmp_path)]
+    result = CliRunner().invoke(main, arguments)
+    assert result.exit_code == 1 and "no voyage finishes" in result.output
 
 
 def test_the_command(tmp_path):

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from usv_dnn_supervisor.cli import main
 from usv_dnn_supervisor.learning import training
-from usv_dnn_supervisor.learning.dataset import Recipe, load_dataset
+from usv_dnn_supervisor.learning.dataset import Recipe
 from usv_dnn_supervisor.learning.family_turns import family_turns
 from usv_dnn_supervisor.sim.plans import columns
 from usv_dnn_supervisor.supervisor.decision import Supervisor
@@ -37,12 +37,14 @@ def test_from_a_hull_file_to_a_model_that_the_boat_loads(tmp_path, monkeypatch):
     assert run("dataset", "--size", 200, "--hull", "otter", "--out", dataset).exit_code == 0
     result = run("train", "--dataset", dataset, "--effort", 0.2, "--out", model, "--json")
     assert result.exit_code == 0, result.output
-    figures = json.loads(result.stdout)
-    assert figures["accuracy"] > 0.4 and figures["export_error"] < 1e-4
+    assert json.loads(result.stdout)["export_error"] < 1e-4
     assert "--hull otter" in (model / "README.md").read_text()
-    situations = load_dataset(dataset)[0].situations[:200].tolist()
-    supervisor = Supervisor(model)
-    assert np.mean([supervisor(Situation(*row)).retune for row in situations]) > 0.2
+    # So small a dataset holds out too few turns to judge by, so these are of other boats.
+    unseen, supervisor = family_turns(Recipe("default", 1, 40)), Supervisor(model)
+    decisions = [supervisor(Situation(*row)) for row in unseen.situations.tolist()]
+    levels = [decision.mission_forecast.level for decision in decisions]
+    assert np.mean(levels == unseen.levels[:, 0]) > 0.6
+    assert np.mean([decision.retune for decision in decisions]) > 0.2
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from usv_dnn_supervisor.benchmark.cases import Case
 from usv_dnn_supervisor.benchmark.ceiling import ceiling
 from usv_dnn_supervisor.benchmark.forecasts import Accuracy, accuracy
 from usv_dnn_supervisor.benchmark.scores import Baseline, Scores
+from usv_dnn_supervisor.guidance.errors import InputError
 from usv_dnn_supervisor.guidance.geometry import Array
 from usv_dnn_supervisor.guidance.settings import Plan
 from usv_dnn_supervisor.sim import plans
@@ -109,6 +110,8 @@ def hold_contest(cases: Sequence[Case], model: str, effort: float = 1.0) -> Cont
     fleet = Fleet([case.scenario for case in cases])
     contest = Contest(cases, Baseline(fleet, _numbers(cases, "boat", "stock")))
     scores, baseline, constants = contest.scores, contest.baseline, {}
+    if not baseline.counted.any():
+        raise InputError("no voyage finishes on the stock settings: check the hull and its gains")
     with tqdm(total=len(rivals.RIVALS) + 2, desc="benchmark", disable=None, leave=False) as bar:
         for name, rival in rivals.RIVALS.items():
             tries = max(round(effort * RIVAL_TRIES), 2)

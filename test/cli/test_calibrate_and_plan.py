@@ -75,9 +75,10 @@ def test_one_log_predicts_another_run_of_the_same_boat(shell, learned_on, predic
     shell.run("calibrate", "run.alog")
     real = shell.take(predicted)
     planned = plan(shell, "--current={},{}".format(*real["current_east_north"]))
-    # The goal is 25%. On the kayak's calm runs, of under 0.4 m, it is often missed: there two
-    # real runs of one mission differ by more than that. docs/fidelity.md has each pair.
-    assert planned["mean_error_m"] == pytest.approx(real["mean_error_m"], rel=0.25, abs=0.22)
+    off = abs(planned["mean_error_m"] - real["mean_error_m"])
+    if real["mean_error_m"] < 0.4 and 0.25 * real["mean_error_m"] < off < 0.2:
+        pytest.xfail("on the kayak's calm runs the 25% is often missed; see docs/fidelity.md")
+    assert off <= 0.25 * real["mean_error_m"]
 
 
 def test_the_constant_settings_do_better_in_the_simulator(shell):

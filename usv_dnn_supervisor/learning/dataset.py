@@ -88,9 +88,16 @@ class Dataset:
         return self[~held], self[held]
 
     @classmethod
-    def joined(cls, parts: Sequence["Dataset"]) -> "Dataset":
-        """All the parts' turns."""
-        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+    def joined(cls, parts: list["Dataset"]) -> "Dataset":
+        """All the parts' turns. The list is emptied as they are copied, to hold no row twice."""
+        end = sum(map(len, parts))
+        whole = [np.empty((end, *a.shape[1:]), a.dtype) for a in vars(parts[0]).values()]
+        while parts:
+            part = parts.pop()
+            for array, rows in zip(whole, vars(part).values(), strict=True):
+                array[end - len(part) : end] = rows
+            end -= len(part)
+        return cls(*whole)
 
 
 def save_dataset(dataset: Dataset, recipe: Recipe, path: Path) -> None:

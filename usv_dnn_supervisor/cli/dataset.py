@@ -38,8 +38,6 @@ def command(
     """Sail turns in the simulator and label them, for `train`."""
     if hulls and model == "paper":
         raise click.UsageError("--hull is for --model default; the paper's model knows one boat")
-    import numpy as np
-
     from usv_dnn_supervisor.guidance.levels import LEVELS
     from usv_dnn_supervisor.learning.dataset import Recipe, save_dataset
     from usv_dnn_supervisor.learning.family_turns import family_turns
@@ -49,7 +47,7 @@ def command(
     data = paper_turns(recipe) if model == "paper" else family_turns(recipe)
     path = out or dataset_path(model)
     save_dataset(data, recipe, path)
-    counts = np.bincount(data.levels.ravel(), minlength=LEVELS + 1)[1:].tolist()
+    counts = data.trials_by_level
     if as_json:
         print_json({"file": str(path), "turns": len(data), "trials_by_level": counts})
     else:

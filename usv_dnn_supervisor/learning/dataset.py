@@ -2,7 +2,7 @@
 
 import json
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -62,10 +62,19 @@ class Dataset:
         return self.labels[..., LABELS.index(name)]
 
     @property
-    def levels(self) -> NDArray[np.intp]:
+    def levels(self) -> NDArray[np.int8]:
         """The level of every trial, from 1; 0 where there is none."""
         error = self.label("mean_error") / columns(self.situations[:, None]).boat_length
-        return np.where(np.isnan(error), 0, 1 + np.searchsorted(BOUNDARIES, error, side="right"))
+        levels = np.zeros(error.shape, np.int8)
+        for boundary in np.array((0, *BOUNDARIES)):
+            levels += error >= boundary
+        return levels
+
+    @property
+    def trials_by_level(self) -> list[int]:
+        """How many trials are at each level, from 1."""
+        levels = self.levels
+        return [int(np.count_nonzero(levels == level)) for level in range(1, LEVELS + 1)]
 
     def inputs(self, names: Sequence[str]) -> Floats:
         """A network's inputs by their names, for each turn and each of its trials."""
@@ -80,7 +89,7 @@ class Dataset:
         by_level = [order[levels[order] == level] for level in range(1, LEVELS + 1)]
         most = 2 * max(min(map(len, by_level)), 1)
         kept = np.concatenate([trials[:most] for trials in by_level])
-        return self.inputs(names).reshape(len(levels), -1)[kept], levels[kept]
+        return self.inputs(names).reshape(len(levels), -1)[kept], levels[kept].astype(np.intp)
 
     def holding_out(self, one_in: int) -> tuple["Dataset", "Dataset"]:
         """The rest, and one group in so many."""
@@ -88,15 +97,15 @@ class Dataset:
         return self[~held], self[held]
 
     @classmethod
-    def joined(cls, parts: list["Dataset"]) -> "Dataset":
-        """All the parts' turns. The list is emptied as they are copied, to hold no row twice."""
-        end = sum(map(len, parts))
-        whole = [np.empty((end, *a.shape[1:]), a.dtype) for a in vars(parts[0]).values()]
-        while parts:
-            part = parts.pop()
+    def joined(cls, parts: Iterable["Dataset"]) -> "Dataset":
+        """All the parts' turns. It grows in place, so parts made on demand are not held twice."""
+        remaining = iter(parts)
+        whole = [array.copy() for array in vars(next(remaining)).values()]
+        for part in remaining:
             for array, rows in zip(whole, vars(part).values(), strict=True):
-                array[end - len(part) : end] = rows
-            end -= len(part)
+                start = len(array)
+                array.resize((start + len(rows), *array.shape[1:]), refcheck=False)
+                array[start:] = rows
         return cls(*whole)
 
 

@@ -6,7 +6,7 @@ depend on that estimate alone. Were they found by a search in the simulator, the
 the true boat, and a network that saw them would trust any plan too much.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from random import Random
 
@@ -129,12 +129,10 @@ def _sail_and_try(
     return data[stock["finished"][turns.voyages]]
 
 
-def family_turns(recipe: Recipe, policy: Policy | None = None, lap: int = 0) -> Dataset:
-    """Sails `recipe.size` boats, trying plans near the policy's, or widely around a rule's."""
+def _parts(recipe: Recipe, policy: Policy | None, lap: int) -> Iterator[Dataset]:
     random = Random(f"training {recipe.seed} {lap}")
     numbers = np.random.default_rng(random.getrandbits(63))
     own = [load_boat(hull) for hull in recipe.hulls]
-    parts = []
     with tqdm(total=recipe.size, desc="sailing", unit="boat", disable=None, leave=False) as bar:
         for first in range(0, recipe.size, BOATS_AT_ONCE):
             count = min(BOATS_AT_ONCE, recipe.size - first)
@@ -145,7 +143,11 @@ def family_turns(recipe: Recipe, policy: Policy | None = None, lap: int = 0) -> 
                 fleet = Fleet([missions.draw_voyage(random, *pair) for pair in speeds])
                 width = 1.0 if policy else 1.8
                 part = _sail_and_try(fleet, profiles, policy or rule_of_thumb, width, numbers)
-                parts.append(replace(part, groups=part.groups + first))
+                yield replace(part, groups=part.groups + first)
                 profiles = [Profile.of(estimate) for estimate in fleet.estimates]
             bar.update(count)
-    return Dataset.joined(parts)
+
+
+def family_turns(recipe: Recipe, policy: Policy | None = None, lap: int = 0) -> Dataset:
+    """Sails `recipe.size` boats, trying plans near the policy's, or widely around a rule's."""
+    return Dataset.joined(_parts(recipe, policy, lap))

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from usv_dnn_supervisor.guidance.errors import InputError
-from usv_dnn_supervisor.guidance.levels import LEVELS
 from usv_dnn_supervisor.learning import paper_networks
 from usv_dnn_supervisor.learning.adviser import Adviser, train_adviser
 from usv_dnn_supervisor.learning.card import Figures, card
@@ -77,9 +76,9 @@ _TRAINERS: dict[str, Callable[[Dataset, Recipe, np.random.Generator, float], Mod
 
 def train(data: Dataset, recipe: Recipe, seed: int, out: Path, effort: float = 1.0) -> Figures:
     """Trains both networks, and writes them and their card; `effort` scales the number of steps."""
-    counts = np.bincount(data.holding_out(10)[1].levels.ravel(), minlength=LEVELS + 1)[1:]
-    if not counts.all():
-        raise InputError(f"the dataset has too few turns of level {1 + counts.argmin()}: make more")
+    counts = data.holding_out(10)[1].trials_by_level
+    if not all(counts):
+        raise InputError(f"the dataset has too few turns of level {1 + counts.index(0)}: make more")
     try:
         out.mkdir(parents=True, exist_ok=True)
         model = _TRAINERS[recipe.model](data, recipe, np.random.default_rng(seed), effort)

@@ -22,9 +22,9 @@ class Sweep(NamedTuple):
     """Levels at each value of the input; the predicted ones have a row for each seed."""
 
     values: Array
-    sailed: NDArray[np.intp]
-    plain: NDArray[np.intp]
-    pretrained: NDArray[np.intp]
+    sailed: NDArray[np.int8]
+    plain: NDArray[np.int8]
+    pretrained: NDArray[np.int8]
 
 
 def _sweep(trial: Trial, values: Array, turns: list[tuple[float, float]]) -> Sweep:

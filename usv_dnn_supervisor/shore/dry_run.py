@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from usv_dnn_supervisor.guidance import stretch
+from usv_dnn_supervisor.guidance.capture import within_radii
 from usv_dnn_supervisor.guidance.geometry import along_track, distance, wrap
 from usv_dnn_supervisor.guidance.lead import helm_course
 from usv_dnn_supervisor.guidance.leg import Leg
@@ -105,12 +106,8 @@ class _Walker:
             if not decision:
                 aligned_s += STEP_S * timing.aligned(leg, self.yaw)
                 decision = self._now(leg) if timing.decision_due(leg, x, y, aligned_s) else None
-            slipped = (
-                leg.slip_radius > leg.capture_radius
-                and nearest < away
-                and nearest <= leg.slip_radius
-            )
-            if away < leg.capture_radius or slipped or (leg.capture_line and along >= length):
+            crossed = leg.capture_line and along >= length
+            if crossed or within_radii(leg.capture_radius, leg.slip_radius, away, nearest):
                 orbits = False
                 break
             if abs(self.yaw - first_yaw) > ORBIT:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from usv_dnn_supervisor.guidance.behaviour import Behaviour
+from usv_dnn_supervisor.guidance.capture import within_radii
 from usv_dnn_supervisor.guidance.geometry import Array, Point
 from usv_dnn_supervisor.guidance.leg import Leg
 from usv_dnn_supervisor.moos.alog import Posts
@@ -91,9 +92,7 @@ def _arrival(leg: Leg, track: Positions, since: float) -> float:
         north = track.y[first : first + span] - leg.end_y
         away = np.hypot(east, north)
         nearest = np.minimum.accumulate(away)
-        reached = away < leg.capture_radius
-        if leg.slip_radius > leg.capture_radius:
-            reached |= (nearest <= leg.slip_radius) & (away > nearest)
+        reached = within_radii(leg.capture_radius, leg.slip_radius, away, nearest)
         if leg.capture_line:
             reached |= east * (leg.end_x - leg.start_x) + north * (leg.end_y - leg.start_y) >= 0
         if reached.any():

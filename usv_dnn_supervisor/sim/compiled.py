@@ -12,14 +12,14 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.extending import register_jitable
 
-from usv_dnn_supervisor.guidance import geometry, lead, stretch, tracking
+from usv_dnn_supervisor.guidance import capture, geometry, lead, stretch, tracking
 from usv_dnn_supervisor.supervisor import drift, envelope, estimator, situation, steering, timing
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Result = TypeVar("Result")
 
 _SHARED = (
-    *(geometry, lead, stretch, tracking),
+    *(capture, geometry, lead, stretch, tracking),
     *(envelope, timing, steering, drift, estimator, situation),
 )
 _KERNELS = ("records", "noise", "motion", "autopilot", "laws", "step", "watch", "fleet", "trials")

@@ -3,6 +3,7 @@
 import math
 
 from usv_dnn_supervisor.guidance import stretch
+from usv_dnn_supervisor.guidance.capture import within_radii
 from usv_dnn_supervisor.guidance.geometry import along_track, clamp, distance, wrap
 from usv_dnn_supervisor.guidance.tracking import tracking_error
 from usv_dnn_supervisor.sim import autopilot, laws, motion
@@ -40,10 +41,8 @@ def _reached(setup: Record, state: Record, leg: Record) -> bool:
     ax, ay, bx, by, x, y = leg.start_x, leg.start_y, leg.end_x, leg.end_y, state.fix_x, state.fix_y
     away, capture = distance(x, y, bx, by), laws.capture_radius(setup, state, leg)
     state.nearest = min(state.nearest, away)
-    if away < capture:
-        state.captures += 1
-        return True
-    if leg.slip_radius > capture and state.nearest <= leg.slip_radius and away > state.nearest:
+    state.captures += away < capture
+    if within_radii(capture, leg.slip_radius, away, state.nearest):
         return True
     return bool(leg.capture_line and along_track(bx, by, ax, ay, x, y) <= 0)
 

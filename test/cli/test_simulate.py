@@ -23,7 +23,8 @@ def replayed_updates():
         step = int(index.time.searchsorted(time)) - 1
         waiting.append((step, time - index.time[step], text))
 
-    voyage = Voyage(batch.typical(mission_scenario(Path("mission.moos"), 4).scenario))
+    scenario = mission_scenario(Path("mission.moos"), 4).scenario
+    voyage = Voyage(batch.typical(scenario, batch.errors_by_seed(scenario)))
     helm, began, results = Updates(voyage), 0.0, []
     while (event := voyage.advance()) != Event.FINISHED:
         began = voyage.time if event == Event.MOVED_ON else began

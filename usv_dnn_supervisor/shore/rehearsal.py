@@ -34,7 +34,8 @@ def rehearse(
     profile: Profile | None,
 ) -> Rehearsal:
     """Sails the mission alone, and again in the same way under the supervisor if there is one."""
-    scenario, errors = batch.typical(mission.scenario), batch.errors_by_seed(mission.scenario)
+    errors = batch.errors_by_seed(mission.scenario)
+    scenario = batch.typical(mission.scenario, errors)
     results = {"alone": batch.sail([scenario], record=True)[0]}
     if supervisor:
         [results["supervised"]] = batch.sail([scenario], supervisor, [profile], record=True)

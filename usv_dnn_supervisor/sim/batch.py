@@ -63,14 +63,13 @@ def errors_by_seed(scenario: Scenario) -> list[float]:
     return [result.measures.mean_error_m for result in results]
 
 
-def typical(scenario: Scenario) -> Scenario:
-    """The scenario with the seed whose error is midway between the best and the worst seed's.
+def typical(scenario: Scenario, errors: Sequence[float]) -> Scenario:
+    """The scenario with the seed whose error is midway between the best and the worst of `errors`.
 
     However a real run falls, no other is surer to be near to it.
     """
-    errors = np.array(errors_by_seed(scenario))
-    middle = (errors.min() + errors.max()) / 2
-    return replace(scenario, seed=int(np.abs(errors - middle).argmin()))
+    middle = (min(errors) + max(errors)) / 2
+    return replace(scenario, seed=int(np.abs(np.subtract(errors, middle)).argmin()))
 
 
 def sail_fleet(

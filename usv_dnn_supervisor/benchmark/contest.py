@@ -15,14 +15,12 @@ from usv_dnn_supervisor.benchmark.forecasts import Accuracy, accuracy
 from usv_dnn_supervisor.benchmark.scores import Baseline, Scores
 from usv_dnn_supervisor.guidance.errors import InputError
 from usv_dnn_supervisor.guidance.geometry import Array
-from usv_dnn_supervisor.guidance.settings import Plan
 from usv_dnn_supervisor.sim import plans
 from usv_dnn_supervisor.sim.batch import Result, sail, sail_fleet
 from usv_dnn_supervisor.sim.fleet import Fleet
 from usv_dnn_supervisor.sim.trials import rehearse, sail_choosing
-from usv_dnn_supervisor.supervisor.decision import Decision, Supervisor
+from usv_dnn_supervisor.supervisor.decision import Supervisor
 from usv_dnn_supervisor.supervisor.profile import Profile
-from usv_dnn_supervisor.supervisor.situation import Situation
 
 RIVAL_TRIES, CEILING_PASSES = 400, 5
 CONSTANT, BEST_RULE = "best constant", "best of the three rules"
@@ -84,18 +82,13 @@ def _beyond_envelope(fleet: Fleet, results: Sequence[Result]) -> Array:
 def _ours(contest: Contest, fleet: Fleet, model: str) -> None:
     supervisor = Supervisor(model)
 
-    def in_shadow(situation: Situation) -> Decision:
-        made = supervisor(situation)
-        plan = Plan.holding(situation.settings)
-        return made._replace(plan=plan, retune=False, forecast=made.mission_forecast)
-
     def scored(decide: Decide, profiles: Sequence[Profile | None] | None) -> Scores:
         sail_fleet(fleet, decide, profiles)
         return Scores.of(fleet)
 
     contest.scores[PAPER] = scored(Supervisor("paper"), None)
     warm = [result.profile for result in sail([c.warm_up for c in contest.cases], supervisor)]
-    voyages = sail_fleet(fleet, in_shadow, warm)
+    voyages = sail_fleet(fleet, supervisor.in_shadow, warm)
     for name, profiles in ((COLD, None), (WARM, warm)):
         results = sail_fleet(fleet, supervisor, profiles)
         contest.scores[name] = Scores.of(fleet)

@@ -134,3 +134,8 @@ class Supervisor:
     def __call__(self, situation: Situation) -> Decision:
         """The decision for one turn."""
         return decide(propose(self.estimator, self.predictor, assess(self.predictor, situation)))
+
+    def in_shadow(self, situation: Situation) -> Decision:
+        """What comes of the turn in shadow mode: it is judged, and keeps the mission's settings."""
+        made, plan = self(situation), Plan.holding(situation.settings)
+        return made._replace(plan=plan, retune=False, forecast=made.mission_forecast)

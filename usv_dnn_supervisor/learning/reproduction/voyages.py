@@ -8,12 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from usv_dnn_supervisor.guidance.levels import level_of
-from usv_dnn_supervisor.guidance.settings import Plan
 from usv_dnn_supervisor.learning.export import Network, to_onnx
 from usv_dnn_supervisor.sim.batch import Result, sail
 from usv_dnn_supervisor.sim.scenario import Scenario
-from usv_dnn_supervisor.supervisor.decision import Decision, Supervisor
-from usv_dnn_supervisor.supervisor.situation import Situation
+from usv_dnn_supervisor.supervisor.decision import Supervisor
 
 
 class Race(NamedTuple):
@@ -40,9 +38,7 @@ def race(scenario: Scenario, dnn1: Network, dnn2: Network) -> Race:
         Path(directory, "dnn1.onnx").write_bytes(to_onnx(dnn1))
         Path(directory, "dnn2.onnx").write_bytes(to_onnx(dnn2))
         supervisor = Supervisor(directory)
-
-    def shadow(situation: Situation) -> Decision:
-        """Changes nothing, but has each turn's error kept."""
-        return supervisor(situation)._replace(plan=Plan.holding(situation.settings), retune=False)
-
-    return Race(scenario, *(sail([scenario], on, record=True)[0] for on in (shadow, supervisor)))
+    alone, supervised = (
+        sail([scenario], on, record=True)[0] for on in (supervisor.in_shadow, supervisor)
+    )
+    return Race(scenario, alone, supervised)

@@ -38,7 +38,7 @@ LEAST_ERROR = 0.02  # m; below this, differences do not matter
 FIELDS = len(Situation._fields)
 LENGTH = Situation._fields.index("boat_length")
 
-# Outside these the supervisor leaves the mission alone. They lie within what the family covers.
+# Outside these the supervisor leaves the mission alone. They reach a little past the family.
 RANGES = {
     "speed": (0.5, 5.0),
     "boat_length": (0.8, 13.0),

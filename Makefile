@@ -28,7 +28,7 @@ clean:
 	rm -rf .venv build install log out *.egg-info
 
 .venv/pyvenv.cfg:
-	@python=$$(tools/find-python) && "$$python" -m venv .venv
+	@python=$$(scripts/find-python) && "$$python" -m venv .venv
 
 .venv/has-demo .venv/has-dev: .venv/has-%: setup.py .venv/pyvenv.cfg
 	@echo "Installing the $* packages in .venv"

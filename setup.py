@@ -83,7 +83,7 @@ setup(
     entry_points={
         "console_scripts": [
             f"usv-supervisor = {NAME}.cli:main",
-            f"simulated_vessel = {NAME}.demo.vessel:main",
+            f"simulated_vessel = {NAME}.tools.demo.vessel:main",
             *(f"{executable} = {NAME}.nodes.process:main" for executable in EXECUTABLES),
         ],
     },

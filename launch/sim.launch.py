@@ -13,10 +13,10 @@ from launch import LaunchContext, LaunchDescription
 from launch.actions import ExecuteProcess, LogInfo, OpaqueFunction, RegisterEventHandler
 from launch.event_handlers import OnProcessIO
 
-from usv_dnn_supervisor.demo.mission import BOAT_LENGTH, tied_to
-from usv_dnn_supervisor.demo.vessel import ANNOUNCEMENT
-from usv_dnn_supervisor.guidance.errors import InputError
-from usv_dnn_supervisor.nodes import launch_actions
+from usv_dnn_supervisor.errors import InputError
+from usv_dnn_supervisor.runtime import launch_actions
+from usv_dnn_supervisor.tools.demo.mission import BOAT_LENGTH, tied_to
+from usv_dnn_supervisor.tools.demo.vessel import ANNOUNCEMENT
 
 DEFAULTS = {"mode": "active", "boat_length": BOAT_LENGTH, "time_warp": 5.0}
 

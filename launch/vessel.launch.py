@@ -3,7 +3,7 @@
 from launch import LaunchContext, LaunchDescription
 from launch.actions import OpaqueFunction
 
-from usv_dnn_supervisor.nodes import launch_actions
+from usv_dnn_supervisor.runtime import launch_actions
 
 
 def _start(context: LaunchContext) -> list:

@@ -4,7 +4,7 @@ import socket
 import pytest
 from hypothesis import settings
 
-from usv_dnn_supervisor.nodes.launcher import keep_to_this_machine
+from usv_dnn_supervisor.runtime.launcher import keep_to_this_machine
 
 settings.register_profile("seeded", derandomize=True, deadline=None)
 settings.load_profile("seeded")

@@ -7,8 +7,8 @@ from click.testing import CliRunner
 
 from usv_dnn_supervisor.benchmark.cases import benchmark_boats, cases
 from usv_dnn_supervisor.cli import main
-from usv_dnn_supervisor.sim.batch import sail
-from usv_dnn_supervisor.sim.hull_files import HULLS
+from usv_dnn_supervisor.sim.batch.sailing import sail
+from usv_dnn_supervisor.sim.scenarios.hull_files import HULLS
 from usv_dnn_supervisor.supervisor.decision import Supervisor
 
 

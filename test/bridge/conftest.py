@@ -7,14 +7,14 @@ import pytest
 
 from usv_dnn_supervisor.bridge.clock import MoosClock
 from usv_dnn_supervisor.bridge.core import Bridge
-from usv_dnn_supervisor.bridge.display import Verdict
+from usv_dnn_supervisor.bridge.display import TurnDecision
 from usv_dnn_supervisor.bridge.outbox import CLIENT_NAME
-from usv_dnn_supervisor.guidance.settings import Plan
-from usv_dnn_supervisor.sim import programs
-from usv_dnn_supervisor.sim.boat import Boat
-from usv_dnn_supervisor.sim.database import Database
-from usv_dnn_supervisor.sim.missions import PAPER_ROUTE, PAPER_START, behaviour_on
-from usv_dnn_supervisor.sim.scenario import Scenario, Sea
+from usv_dnn_supervisor.guidance.settings import Plan, scheduled
+from usv_dnn_supervisor.sim.community import programs
+from usv_dnn_supervisor.sim.community.database import Database
+from usv_dnn_supervisor.sim.scenarios.boat import Boat
+from usv_dnn_supervisor.sim.scenarios.missions import PAPER_ROUTE, PAPER_START, behaviour_on
+from usv_dnn_supervisor.sim.scenarios.scenario import Scenario, Sea
 
 UNIX_TIME = 1.8e9
 PLAN = Plan(capture_radius=9.0, turn_lead=2.0, straight_lead=3.0, damper=0.5)
@@ -48,7 +48,7 @@ class Rig:
 
     @property
     def reason(self):
-        return self.report.standing.reason
+        return self.report.status.reason
 
     def posted(self, variable):
         return [m.text or m.number for m in self.sent if m.key == variable and m.kind == "N"]
@@ -90,10 +90,10 @@ class Rig:
         self.programs.post(self.behaviour.update_variable, text)
 
     def plan_once_a_leg(self, report):
-        turn = (report.epoch, report.standing.step)
-        if report.standing.leg and turn != self._decided and self.since_turn >= 2:
+        turn = (report.epoch, report.status.step)
+        if report.status.leg and turn != self._decided and self.since_turn >= 2:
             self._decided = turn
-            leg = report.standing.leg
+            leg = report.status.leg
             return PLAN._replace(capture_radius=leg.capture_radius) if leg.last else PLAN
         return None
 
@@ -120,7 +120,7 @@ class Rig:
         """Deploys, and sails until the helm has our settings for the second waypoint."""
         self.programs.deploy()
         self.run_until(lambda: self.voyage.settings.lead == PLAN.turn_lead)
-        self.run_until(lambda: self.voyage.settings == PLAN.on_approach())
+        self.run_until(lambda: self.voyage.settings == scheduled(PLAN, 0.0, moved_on=False))
         self.run(1)
         return self
 
@@ -129,8 +129,10 @@ class Rig:
             self.bridge.hear(self.collect(), self.now)
             posted = self.step_bridge()
             if plan := self.planner(self.report):
-                step = self.report.standing.step
-                self.bridge.decide(Verdict(self.report.epoch, step, plan, True, "why not", 4, 2))
+                step = self.report.status.step
+                self.bridge.decide(
+                    TurnDecision(self.report.epoch, step, plan, True, "why not", 4, 2)
+                )
             elif not posted:
                 return
 

@@ -1,6 +1,6 @@
-from usv_dnn_supervisor.bridge.display import Verdict
+from usv_dnn_supervisor.bridge.display import TurnDecision
 from usv_dnn_supervisor.guidance.settings import Plan
-from usv_dnn_supervisor.moos.mission_text import fields
+from usv_dnn_supervisor.moos.text import fields
 
 
 def test_the_coming_turn_is_marked_until_it_is_made(rig):
@@ -25,7 +25,9 @@ def test_an_appcast_goes_out_only_while_a_viewer_asks_for_it(rig):
 
 def test_a_reason_stays_text(rig):
     reason = "a,action=x\n!@#proc=other"
-    rig.retuned().bridge.decide(Verdict(rig.report.epoch, 1, Plan(7, 3, 3, 1), False, reason, 1, 1))
+    rig.retuned().bridge.decide(
+        TurnDecision(rig.report.epoch, 1, Plan(7, 3, 3, 1), False, reason, 1, 1)
+    )
     rig.programs.post("APPCAST_REQ", "node=all,app=all,key=v")
     rig.run(1)
     assert fields(rig.posted("USV_DECISION")[-1])["action"] == "leave"

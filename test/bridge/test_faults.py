@@ -5,10 +5,10 @@ import json
 
 import pytest
 
-from usv_dnn_supervisor.bridge.journal import Journal
+from usv_dnn_supervisor.bridge.ledger.journal import Journal
 from usv_dnn_supervisor.bridge.outbox import CLIENT_NAME
 from usv_dnn_supervisor.guidance.settings import Settings
-from usv_dnn_supervisor.moos import wire
+from usv_dnn_supervisor.moos.protocol import wire
 
 MISSION = Settings(8, 5, 7)
 FILE = "alpha.9000.ledger.jsonl"
@@ -117,7 +117,7 @@ def test_a_restarted_helm_does_not_make_our_last_update_the_missions(rig, drivin
     assert (rig.voyage.settings != MISSION) == driving
     rig.programs.post("MOOS_MANUAL_OVERRIDE", "false")
     restored(rig)
-    assert rig.report.standing.leg.settings == MISSION
+    assert rig.report.status.leg.settings == MISSION
     recovers(rig)
 
 
@@ -153,7 +153,7 @@ def test_an_unanswered_restore_is_tried_again_seldom_until_it_is_confirmed(rig):
 def test_a_fault_of_another_node_restores_and_stops_learning(rig):
     rig.retuned().bridge.fault = "los_estimator has gone silent"
     restored(rig, seconds=1.1)
-    assert rig.report.standing.leg is None and rig.posted("USV_READY")[-1] == "false"
+    assert rig.report.status.leg is None and rig.posted("USV_READY")[-1] == "false"
     rig.bridge.fault = ""
     recovers(rig)
 

@@ -7,14 +7,14 @@ import pytest
 
 from usv_dnn_supervisor.bridge.clock import MoosClock
 from usv_dnn_supervisor.bridge.core import Bridge
-from usv_dnn_supervisor.bridge.display import Verdict
+from usv_dnn_supervisor.bridge.display import TurnDecision
 from usv_dnn_supervisor.bridge.outbox import CLIENT_NAME
 from usv_dnn_supervisor.guidance.behaviour import Behaviour
 from usv_dnn_supervisor.guidance.settings import UNSET, Plan, Settings
-from usv_dnn_supervisor.moos import updates, wire
-from usv_dnn_supervisor.moos.bhv import read_bhv
-from usv_dnn_supervisor.sim import helm_talk
-from usv_dnn_supervisor.sim.database import Database
+from usv_dnn_supervisor.moos.files.bhv import read_bhv
+from usv_dnn_supervisor.moos.protocol import updates, wire
+from usv_dnn_supervisor.sim.community import helm_posts
+from usv_dnn_supervisor.sim.community.database import Database
 
 EPOCH = 1.8e9
 SURVEY = Behaviour(
@@ -74,12 +74,12 @@ class Mission:
         changed = [name for name in self.behaviours if self.take(name, mail) or self.now == 1]
         self.post("IVPHELM_ITER", self.now)
         for name in changed:
-            shown = helm_talk.format_settings(self.behaviours[name], 0)
+            shown = helm_posts.format_settings(self.behaviours[name], 0)
             self.post("BHV_SETTINGS", shown.replace(*self.shown_as))
         for behaviour in filter(None, map(self.behaviours.get, self.active)):
             away = math.hypot(*behaviour.points[self.step % len(behaviour.points)]) + self.astray
             self.post(
-                self.status, helm_talk.format_status("alpha", behaviour, self.step, 0, away, 2)
+                self.status, helm_posts.format_status("alpha", behaviour, self.step, 0, away, 2)
             )
         if any(message.key == "IVPHELM_REJOURNAL" for message in mail):
             self.post("IVPHELM_SUMMARY", f"iter=9,active_bhvs={'$1:'.join(self.active)}$1")
@@ -99,7 +99,7 @@ class Mission:
                 settings = behaviour.settings._replace(**updates.settings_in(text))
                 self.behaviours[name], taken = replace(behaviour, settings=settings), True
             result = "success" if mine else "name_mismatch"
-            self.post("IVPHELM_UPDATE_RESULT", helm_talk.format_result(behaviour, 0, result, text))
+            self.post("IVPHELM_UPDATE_RESULT", helm_posts.format_result(behaviour, 0, result, text))
         return taken
 
     def exchange(self):
@@ -115,7 +115,7 @@ class Mission:
 
     def decide(self, plan=PLAN):
         self.bridge.decide(
-            Verdict(self.report.epoch, self.report.standing.step, plan, True, "", 4, 2)
+            TurnDecision(self.report.epoch, self.report.status.step, plan, True, "", 4, 2)
         )
         self.exchange()
         return self.run(2)
@@ -125,7 +125,7 @@ class Mission:
 
     @property
     def reason(self):
-        return self.report.standing.reason
+        return self.report.status.reason
 
 
 def block(*lines):
@@ -178,7 +178,7 @@ def test_a_renamed_status_variable_is_followed(tmp_path, status, shown_as, bhv):
 )
 def test_where_we_cannot_act_we_say_what_to_add(tmp_path, changes, options, advice):
     mission = Mission(tmp_path, replace(SURVEY, **changes), **options).supervise().run(14).decide()
-    assert advice in mission.reason and not mission.report.standing.routine
+    assert advice in mission.reason and not mission.report.status.routine
     assert mission.updates == []
 
 
@@ -196,7 +196,7 @@ def test_a_late_joiner_listens_and_then_asks(tmp_path):
 
 def test_a_late_joiner_in_shadow_mode_follows_by_the_file_and_asks_nothing(tmp_path):
     mission = Mission(tmp_path, SURVEY, HOME).run(5).supervise(block(), active=False).run(30)
-    assert mission.report.standing.leg[4:8] == (0, 50, 50, 50) and mission.updates == []
+    assert mission.report.status.leg[4:8] == (0, 50, 50, 50) and mission.updates == []
 
 
 def test_a_late_joiner_trusts_the_helm_above_the_file(tmp_path):
@@ -239,8 +239,8 @@ def test_a_perpetual_behaviour_that_starts_again_comes_from_its_last_point(tmp_p
     mission = Mission(tmp_path, SURVEY).supervise().run(3)
     mission.post("WPT_STAT", "behavior-name=survey,completed")
     mission.step = 3
-    standing = mission.run(1).report.standing
-    assert (standing.step, standing.leg[2:6], standing.leg.last) == (0, (50, 0, 0, 50), False)
+    status = mission.run(1).report.status
+    assert (status.step, status.leg[2:6], status.leg.last) == (0, (50, 0, 0, 50), False)
 
 
 def test_the_spare_helm_of_a_pair_does_not_look_like_a_parked_one(tmp_path):

@@ -4,7 +4,7 @@ import pytest
 
 from usv_dnn_supervisor.bridge.clock import MoosClock
 from usv_dnn_supervisor.bridge.navigation import Navigation
-from usv_dnn_supervisor.moos import wire
+from usv_dnn_supervisor.moos.protocol import wire
 
 UNIX_TIME = 1.8e9
 

@@ -27,14 +27,14 @@ def test_only_the_keys_that_they_name_become_the_baseline_and_exactly(rig):
 def test_a_new_speed_does_not_make_our_values_the_missions(rig):
     rig.retuned().operator("speed=1.5")
     rig.run(1)
-    assert rig.report.standing.leg.speed == 1.5
+    assert rig.report.status.leg.speed == 1.5
     assert given_back(rig) == Settings(8, 5, 7)
 
 
 def test_the_good_keys_of_a_faulty_update_count(rig):
     rig.retuned().operator("radius=4 # lead_damper=0 # Lead=20 # speed=1")
     rig.run(3)
-    assert rig.report.standing.leg.speed == 1
+    assert rig.report.status.leg.speed == 1
     assert given_back(rig) == Settings(8, 5, 4)
 
 
@@ -76,7 +76,7 @@ def test_a_new_route_is_restored_for_then_listened_to_then_followed(rig):
     rig.retuned().operator("points=100,-60:100,-140:160,-140")
     rig.run(2)
     assert rig.voyage.settings == Settings(8, 5, 7)
-    assert rig.report.standing.leg[4:8] == (100, -60, 100, -140)
+    assert rig.report.status.leg[4:8] == (100, -60, 100, -140)
     count = len(rig.updates)
     rig.run(7)
     assert len(rig.updates) == count
@@ -86,7 +86,7 @@ def test_a_new_route_is_restored_for_then_listened_to_then_followed(rig):
 def test_a_reversed_route_is_followed(rig):
     rig.retuned().operator("order=reverse")
     rig.run(2)
-    assert rig.report.standing.leg[4:8] == (150, -40, 180, -100)
+    assert rig.report.status.leg[4:8] == (150, -40, 180, -100)
 
 
 def test_nothing_is_sent_beside_a_writer_that_repeats_its_route(rig):

@@ -12,16 +12,16 @@ from random import Random
 
 import pytest
 
-from usv_dnn_supervisor.bridge import journal
+from usv_dnn_supervisor.bridge.ledger import journal
 from usv_dnn_supervisor.bridge.outbox import CLIENT_NAME
+from usv_dnn_supervisor.estimation.fix_check import NavigationCheck
 from usv_dnn_supervisor.guidance.settings import UNSET, Plan, Settings
-from usv_dnn_supervisor.moos import updates, wire
-from usv_dnn_supervisor.moos.helm_strings import PARAM_ERROR, SUCCESS
-from usv_dnn_supervisor.navigation.check import NavigationCheck
-from usv_dnn_supervisor.sim.boat import Boat
-from usv_dnn_supervisor.sim.scenario import Start
+from usv_dnn_supervisor.moos.protocol import updates, wire
+from usv_dnn_supervisor.moos.protocol.helm_strings import PARAM_ERROR, SUCCESS
+from usv_dnn_supervisor.sim.scenarios.boat import Boat
+from usv_dnn_supervisor.sim.scenarios.scenario import Start
 from usv_dnn_supervisor.supervisor.decision import Supervisor
-from usv_dnn_supervisor.supervisor.lookout import Lookout
+from usv_dnn_supervisor.supervisor.turn_tracker import TurnTracker
 
 SEQUENCES = int(os.environ.get("USV_FAULT_SEQUENCES", "1000"))
 BOAT = Boat(helm_rate=1.0, step_rate=1.0, steps_per_fix=1)
@@ -41,7 +41,7 @@ class Trial:
         self.random = random = Random(seed)
         self.mission = random.choice(MISSIONS)
         self.disk_full = self.deaf = self.refusing = self.node_down = self.model_broken = False
-        self.supervisor, self.lookout, self.bridge = supervisor, Lookout(4.0), None
+        self.supervisor, self.tracker, self.bridge = supervisor, TurnTracker(4.0), None
         self.check, self.spoil = NavigationCheck("MOOS", 0.0), lambda fix: fix
         self.rig = rig = rig_type(
             directory,
@@ -84,23 +84,21 @@ class Trial:
     def decide(self, report):
         """What the other four nodes do."""
         if self.rig.bridge is not self.bridge or report.epoch != self.decided:
-            self.lookout.follow(None)
+            self.tracker.follow(None)
         self.bridge, self.decided, situation = self.rig.bridge, report.epoch, None
         fixes = [self.spoil(fix) for fix in report.fixes]
         for fix in filter(None, fixes):
             self.check.hear(fix, self.rig.now)
         self.bridge.fault = self.check.fault(self.rig.now) or self.node_down * "a node is silent"
-        self.lookout.follow(
-            None if self.bridge.fault else report.standing.leg, report.standing.step
-        )
+        self.tracker.follow(None if self.bridge.fault else report.status.leg, report.status.step)
         for order in report.orders:
-            self.lookout.hear_order(order.time, order.yaw)
+            self.tracker.hear_order(order.time, order.yaw)
         for fix in filter(None, fixes):
-            situation = self.lookout.hear_fix(fix) or situation
+            situation = self.tracker.hear_fix(fix) or situation
         if situation is None:
             return None
         if not self.supervisor:
-            return self.random_plan(report.standing.leg)
+            return self.random_plan(report.status.leg)
         with pytest.MonkeyPatch.context() as patch:
             if self.model_broken:
                 patch.setattr(self.supervisor.estimator, "propose", lambda _: Plan(*[math.nan] * 4))
@@ -146,7 +144,7 @@ class Trial:
             rig.bridge,
             rig.programs.helm,
             rig.voyage.behaviour.points,
-            rig.report.standing.step,
+            rig.report.status.step,
         )
         self.retunes[on_this_leg] += 1
         assert self.retunes[on_this_leg] <= 2

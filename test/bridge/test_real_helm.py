@@ -13,8 +13,8 @@ import psutil
 import pytest
 
 from usv_dnn_supervisor.guidance.settings import Settings
-from usv_dnn_supervisor.moos import helm_strings, updates, wire
-from usv_dnn_supervisor.moos.socket_client import SocketClient
+from usv_dnn_supervisor.moos.protocol import helm_strings, updates, wire
+from usv_dnn_supervisor.moos.protocol.socket_client import SocketClient
 
 PROGRAMS = ("MOOSDB", "uSimMarineV22", "pMarinePIDV22", "pHelmIvP")
 pytestmark = pytest.mark.skipif(

@@ -4,15 +4,15 @@ import math
 
 import pytest
 
-from usv_dnn_supervisor.bridge.display import Verdict
+from usv_dnn_supervisor.bridge.display import TurnDecision
+from usv_dnn_supervisor.estimation.fix import Fix
 from usv_dnn_supervisor.guidance.settings import UNSET, Plan, Settings
-from usv_dnn_supervisor.sim import batch
-from usv_dnn_supervisor.sim.boat import Boat
-from usv_dnn_supervisor.sim.hull_files import load_boat
-from usv_dnn_supervisor.sim.scenario import Sea
+from usv_dnn_supervisor.sim.batch import sailing
+from usv_dnn_supervisor.sim.scenarios.boat import Boat
+from usv_dnn_supervisor.sim.scenarios.hull_files import load_boat
+from usv_dnn_supervisor.sim.scenarios.scenario import Sea
 from usv_dnn_supervisor.supervisor.decision import Supervisor
-from usv_dnn_supervisor.supervisor.estimator import Fix
-from usv_dnn_supervisor.supervisor.lookout import Lookout
+from usv_dnn_supervisor.supervisor.turn_tracker import TurnTracker
 
 MISSION = Settings(8, 5, 7)
 LEAD_ONLY = Plan(7.0, 3.0, 3.0, 5.0)
@@ -33,20 +33,20 @@ def test_a_voyage_has_two_updates_a_leg_and_ends_with_the_missions_values(rig, t
 @pytest.mark.parametrize("boat", [Boat(), load_boat("wamv")[0]], ids=["uSimMarine", "wamv"])
 def test_with_no_delay_the_bridge_sails_the_voyage_that_a_batch_does(new_rig, boat):
     rig = new_rig(boat=boat, sea=Sea(0.15, -0.1))
-    supervisor, lookout = Supervisor(), Lookout(boat.length)
+    supervisor, tracker = Supervisor(), TurnTracker(boat.length)
 
     def decide(report):
-        lookout.follow(report.standing.leg, report.standing.step)
+        tracker.follow(report.status.leg, report.status.step)
         for order in report.orders:
-            lookout.hear_order(order.time, order.yaw)
-        due = [situation for situation in map(lookout.hear_fix, report.fixes) if situation]
+            tracker.hear_order(order.time, order.yaw)
+        due = [situation for situation in map(tracker.hear_fix, report.fixes) if situation]
         return supervisor(due[0]).plan if due else None
 
     rig.planner = decide
     rig.run(1)
     rig.programs.deploy()
     rig.run_until(lambda: rig.voyage.state["finished"])
-    [expected] = batch.sail([rig.scenario], supervisor)
+    [expected] = sailing.sail([rig.scenario], supervisor)
     assert rig.voyage.measures.updates == expected.measures.updates > 4
     assert rig.voyage.measures.mean_error_m == pytest.approx(expected.measures.mean_error_m, 0.01)
 
@@ -93,9 +93,7 @@ def test_a_third_update_on_one_leg_is_not_sent(rig):
 
 
 def test_only_what_we_changed_is_named(rig):
-    rig.planner = lambda r: (
-        r.standing.leg and not rig.updates and rig.voyage.time > 11 and LEAD_ONLY
-    )
+    rig.planner = lambda r: r.status.leg and not rig.updates and rig.voyage.time > 11 and LEAD_ONLY
     rig.programs.deploy()
     rig.run(14)
     rig.bridge.active = False
@@ -108,14 +106,14 @@ def test_an_unset_damper_comes_back_as_one_that_never_acts(new_rig):
     rig.bridge.active = False
     rig.run(3)
     assert rig.voyage.settings == (8, 1e-6, 7) and rig.bridge.owed == []
-    assert rig.report.standing.leg.damper == UNSET
+    assert rig.report.status.leg.damper == UNSET
 
 
 @pytest.mark.parametrize(
     "plan", [Plan(15, 2, 3, 1), Plan(9, 0, 3, 1), Plan(9, 2, 41, 1), Plan(9, 2, 3, math.nan)]
 )
 def test_a_decision_outside_the_envelope_is_ignored_and_named(rig, plan):
-    rig.retuned().bridge.decide(Verdict(rig.report.epoch, 1, plan, True, "", 4, 2))
+    rig.retuned().bridge.decide(TurnDecision(rig.report.epoch, 1, plan, True, "", 4, 2))
     rig.run(2)
     assert rig.voyage.settings == MISSION
     assert "outside the envelope" in rig.bridge.warnings()["decision"]
@@ -126,7 +124,7 @@ def test_a_decision_for_another_turn_is_dropped(rig, epochs_ago, step):
     rig.planner = lambda _: None
     rig.programs.deploy()
     rig.run_until(lambda: rig.voyage.step == 1)
-    rig.bridge.decide(Verdict(rig.report.epoch - epochs_ago, step, LEAD_ONLY, True, "", 4, 2))
+    rig.bridge.decide(TurnDecision(rig.report.epoch - epochs_ago, step, LEAD_ONLY, True, "", 4, 2))
     rig.run_until(lambda: rig.voyage.step == 3)
     assert rig.updates == []
 
@@ -146,7 +144,7 @@ def test_an_idle_behaviour_gets_its_settings_back(rig):
 def test_we_neither_act_nor_learn_while_another_behaviour_steers(rig):
     rig.retuned().programs.helm.steering = lambda: ["waypt_survey", "avoid_ben"]
     rig.run(2)
-    assert rig.voyage.settings == MISSION and rig.report.standing.leg is None
+    assert rig.voyage.settings == MISSION and rig.report.status.leg is None
     assert "avoid_ben" in rig.reason
     del rig.programs.helm.steering
     rig.run_until(lambda: rig.voyage.settings != MISSION)
@@ -167,9 +165,7 @@ def test_repeats_close_the_route_and_only_the_last_cycle_has_a_last_waypoint(new
     rig.programs.deploy()
     while not rig.voyage.state["finished"]:
         rig.step()
-        legs[rig.report.standing.step] = rig.report.standing.leg or legs.get(
-            rig.report.standing.step
-        )
+        legs[rig.report.status.step] = rig.report.status.leg or legs.get(rig.report.status.step)
     assert [step for step, leg in legs.items() if leg.last] == [9]
     assert legs[5][2:6] == (150, -40, 60, -40)
 
@@ -180,8 +176,8 @@ def test_a_late_joiner_takes_each_cycles_end_for_the_last(new_rig):
     rig.programs.deploy()
     rig.run(30)
     rig.start()
-    rig.run_until(lambda: rig.report.standing.step == 4)
-    assert rig.report.standing.leg.last
+    rig.run_until(lambda: rig.report.status.step == 4)
+    assert rig.report.status.leg.last
 
 
 def test_legs_shorter_than_the_slip_radius_lose_no_waypoint(new_rig):

@@ -6,9 +6,9 @@ import pytest
 from click.testing import CliRunner
 
 from usv_dnn_supervisor.cli import main
-from usv_dnn_supervisor.demo.mission import paper_scenario
-from usv_dnn_supervisor.doctor import graph, mission
-from usv_dnn_supervisor.sim.vessel import Vessel
+from usv_dnn_supervisor.sim.community.vessel import Vessel
+from usv_dnn_supervisor.tools.demo.mission import paper_scenario
+from usv_dnn_supervisor.tools.doctor import graph, mission
 
 
 @pytest.fixture(autouse=True)

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from usv_dnn_supervisor.moos.alog import Wanted, read_alog
-from usv_dnn_supervisor.sim import batch
-from usv_dnn_supervisor.sim.helm_updates import Updates
-from usv_dnn_supervisor.sim.mission_scenario import mission_scenario
-from usv_dnn_supervisor.sim.voyage import Event, Voyage
+from usv_dnn_supervisor.moos.files.alog import Wanted, read_alog
+from usv_dnn_supervisor.sim.batch import sailing
+from usv_dnn_supervisor.sim.community.helm_updates import Updates
+from usv_dnn_supervisor.sim.community.voyage import Event, SteppedVoyage
+from usv_dnn_supervisor.sim.scenarios.mission_scenario import mission_scenario
 
 
 def replayed_updates():
@@ -24,7 +24,7 @@ def replayed_updates():
         waiting.append((step, time - index.time[step], text))
 
     scenario = mission_scenario(Path("mission.moos"), 4).scenario
-    voyage = Voyage(batch.typical(scenario, batch.errors_by_seed(scenario)))
+    voyage = SteppedVoyage(sailing.typical(scenario, sailing.errors_by_seed(scenario)))
     helm, began, results = Updates(voyage), 0.0, []
     while (event := voyage.advance()) != Event.FINISHED:
         began = voyage.time if event == Event.MOVED_ON else began

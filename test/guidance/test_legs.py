@@ -4,11 +4,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from usv_dnn_supervisor.guidance import stretch
-from usv_dnn_supervisor.guidance.behaviour import Behaviour
-from usv_dnn_supervisor.guidance.lead import helm_course
-from usv_dnn_supervisor.guidance.levels import level_of
-from usv_dnn_supervisor.guidance.tracking import Measures, tracking_error
+from usv_dnn_supervisor.guidance import measures
+from usv_dnn_supervisor.guidance.behaviour import Behaviour, helm_course
+from usv_dnn_supervisor.guidance.measures import Measures, level_of, tracking_error
 
 SQUARE = Behaviour("square", ((0, 0), (100, 0), (100, 100), (0, 100)), speed=1.0)
 ORIGIN = (0, -50)
@@ -50,8 +48,8 @@ def test_the_helms_aim(x, y, lead, damper, aim):
 
 def test_the_middle_of_a_long_leg_belongs_to_no_turn():
     leg = SQUARE.leg(1, ORIGIN)
-    assert [stretch.counts_for_level(leg, x, 0) for x in (29, 31, 69, 71)] == [1, 0, 0, 1]
-    assert [stretch.past_middle(leg, x, 9) for x in (49, 51)] == [False, True]
+    assert [measures.counts_for_level(leg, x, 0) for x in (29, 31, 69, 71)] == [1, 0, 0, 1]
+    assert [measures.past_middle(leg, x, 9) for x in (49, 51)] == [False, True]
 
 
 def test_levels_go_by_the_boats_length():

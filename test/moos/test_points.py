@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from usv_dnn_supervisor.guidance.errors import InputError
-from usv_dnn_supervisor.moos.bhv import read_bhv
+from usv_dnn_supervisor.errors import InputError
+from usv_dnn_supervisor.moos.files.bhv import read_bhv
 from usv_dnn_supervisor.moos.patterns import PATHS, POLYGONS
 from usv_dnn_supervisor.moos.points import parse_point, parse_points
 

@@ -14,10 +14,10 @@ import pytest
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
 
-from usv_dnn_supervisor.demo.mission import paper_scenario
 from usv_dnn_supervisor.nodes import topics
 from usv_dnn_supervisor.nodes.probe import Probe
-from usv_dnn_supervisor.sim.vessel import Vessel
+from usv_dnn_supervisor.sim.community.vessel import Vessel
+from usv_dnn_supervisor.tools.demo.mission import paper_scenario
 
 WARP = 15
 TIMEOUT_S = 40

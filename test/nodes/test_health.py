@@ -1,7 +1,7 @@
 from diagnostic_msgs.msg import DiagnosticStatus
 
 from usv_dnn_supervisor.nodes.health import SILENCE_S, Watchdog
-from usv_dnn_supervisor.nodes.table import PROCESSES
+from usv_dnn_supervisor.runtime.node_table import PROCESSES
 
 NAMES = PROCESSES["turn_supervisor"]
 

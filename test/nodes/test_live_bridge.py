@@ -7,13 +7,13 @@ from contextlib import contextmanager
 
 import pytest
 
-from usv_dnn_supervisor.demo.mission import BOAT_LENGTH, paper_scenario, tied_to
-from usv_dnn_supervisor.nodes.launcher import Launcher, ros_arguments
-from usv_dnn_supervisor.sim import batch
-from usv_dnn_supervisor.sim.moosdb import HOST
-from usv_dnn_supervisor.sim.vessel import Vessel
-from usv_dnn_supervisor.supervisor import envelope
+from usv_dnn_supervisor.guidance import envelope
+from usv_dnn_supervisor.runtime.launcher import Launcher, ros_arguments
+from usv_dnn_supervisor.sim.batch import sailing
+from usv_dnn_supervisor.sim.community.moosdb import HOST
+from usv_dnn_supervisor.sim.community.vessel import Vessel
 from usv_dnn_supervisor.supervisor.decision import Supervisor
+from usv_dnn_supervisor.tools.demo.mission import BOAT_LENGTH, paper_scenario, tied_to
 
 TIMEOUT_S = 40
 
@@ -35,7 +35,7 @@ def supervised(scenario, state_dir, warp, **parameters):
 
 def test_the_live_vessel_and_the_batch_agree_under_the_supervisor(tmp_path):
     scenario = paper_scenario()
-    [alone], [expected] = batch.sail([scenario]), batch.sail([scenario], Supervisor())
+    [alone], [expected] = sailing.sail([scenario]), sailing.sail([scenario], Supervisor())
     with supervised(scenario, tmp_path, warp=20) as (vessel, _):
         live = vessel.sail().measures
     assert abs(expected.measures.mean_error_m / alone.measures.mean_error_m - 1) > 0.15

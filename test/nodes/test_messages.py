@@ -5,17 +5,18 @@ import pytest
 from rclpy.serialization import deserialize_message, serialize_message
 from usv_msgs import msg
 
+from usv_dnn_supervisor.errors import InputError
+from usv_dnn_supervisor.estimation.estimator import BoatEstimate
+from usv_dnn_supervisor.estimation.fix import Fix
 from usv_dnn_supervisor.guidance.behaviour import Behaviour
-from usv_dnn_supervisor.guidance.errors import InputError
 from usv_dnn_supervisor.guidance.leg import Leg
 from usv_dnn_supervisor.guidance.settings import Plan
 from usv_dnn_supervisor.nodes.messages import check_fields, from_message, to_message
 from usv_dnn_supervisor.supervisor.decision import Assessment, Decision, Proposal
-from usv_dnn_supervisor.supervisor.estimator import Boat, Fix
 from usv_dnn_supervisor.supervisor.networks import Forecast
 from usv_dnn_supervisor.supervisor.situation import Situation
 
-RECORDS = (Leg, Plan, Fix, Boat, Situation, Forecast, Assessment, Proposal, Decision)
+RECORDS = (Leg, Plan, Fix, BoatEstimate, Situation, Forecast, Assessment, Proposal, Decision)
 
 
 def test_the_messages_match_their_records_and_an_old_build_is_named():

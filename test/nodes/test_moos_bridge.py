@@ -4,11 +4,11 @@ import socket
 
 import pytest
 
-from usv_dnn_supervisor.demo.mission import paper_scenario
-from usv_dnn_supervisor.guidance.errors import InputError
+from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.nodes import topics
 from usv_dnn_supervisor.nodes.moos_bridge import MoosBridge
-from usv_dnn_supervisor.sim.vessel import Vessel
+from usv_dnn_supervisor.sim.community.vessel import Vessel
+from usv_dnn_supervisor.tools.demo.mission import paper_scenario
 
 
 @pytest.fixture

@@ -9,13 +9,13 @@ from rclpy.qos import QoSProfile, qos_profile_sensor_data
 from sensor_msgs.msg import Imu, NavSatFix, NavSatStatus
 from usv_msgs import msg
 
+from usv_dnn_supervisor.errors import InputError
+from usv_dnn_supervisor.estimation.profile import load_profile, profile_path, save_profile
 from usv_dnn_supervisor.guidance.behaviour import Behaviour
-from usv_dnn_supervisor.guidance.errors import InputError
 from usv_dnn_supervisor.nodes import nav_ingest, topics
 from usv_dnn_supervisor.nodes.messages import to_message
 from usv_dnn_supervisor.nodes.nav_ingest import NavIngest
-from usv_dnn_supervisor.supervisor.lookout import Lookout
-from usv_dnn_supervisor.supervisor.profile import load_profile, profile_path, save_profile
+from usv_dnn_supervisor.supervisor.turn_tracker import TurnTracker
 
 ROUTE = Behaviour("survey", ((0.0, 0.0), (5000.0, 0.0), (5000.0, 90.0)), 2.0)
 ORIGIN = {"lat_origin": 43.8253, "lon_origin": -70.3304}
@@ -81,7 +81,7 @@ def test_bad_navigation_is_an_error_until_it_is_sound_again(graph, tmp_path, spo
 
 
 def test_the_profile_is_loaded_by_vehicle_name_and_saved_at_the_end(graph, tmp_path):
-    path, before = profile_path(tmp_path, "alpha"), Lookout(9.0).profile
+    path, before = profile_path(tmp_path, "alpha"), TurnTracker(9.0).profile
     save_profile(before, path)
     node = graph.start(NavIngest, state_dir=str(tmp_path))
     boats, approaches = graph.record(topics.BOAT), graph.record(topics.APPROACH)

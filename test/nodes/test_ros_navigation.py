@@ -10,8 +10,8 @@ from rclpy.qos import qos_profile_sensor_data
 from usv_dnn_supervisor.nodes import topics
 from usv_dnn_supervisor.nodes.moos_bridge import MoosBridge
 from usv_dnn_supervisor.nodes.nav_ingest import NavIngest
-from usv_dnn_supervisor.sim.database import Database
-from usv_dnn_supervisor.sim.moosdb import MoosDb
+from usv_dnn_supervisor.sim.community.database import Database
+from usv_dnn_supervisor.sim.community.moosdb import MoosDb
 
 
 @pytest.mark.parametrize("asked", [False, True])

@@ -5,12 +5,12 @@ import shutil
 import onnx
 import pytest
 
-from usv_dnn_supervisor.guidance.errors import InputError
+from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.guidance.settings import Plan
-from usv_dnn_supervisor.sim import missions
-from usv_dnn_supervisor.sim.batch import sail
-from usv_dnn_supervisor.sim.boat import Boat
-from usv_dnn_supervisor.sim.scenario import Scenario, Sea
+from usv_dnn_supervisor.sim.batch.sailing import sail
+from usv_dnn_supervisor.sim.scenarios import missions
+from usv_dnn_supervisor.sim.scenarios.boat import Boat
+from usv_dnn_supervisor.sim.scenarios.scenario import Scenario, Sea
 from usv_dnn_supervisor.supervisor import decision
 from usv_dnn_supervisor.supervisor.networks import MODELS, Forecast
 

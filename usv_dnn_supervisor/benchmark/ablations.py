@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Callable
+from copy import copy
 
+from usv_dnn_supervisor.estimation import estimator
+from usv_dnn_supervisor.guidance.envelope import confine
 from usv_dnn_supervisor.guidance.settings import Plan
-from usv_dnn_supervisor.supervisor import decision, estimator
+from usv_dnn_supervisor.supervisor import decision
 from usv_dnn_supervisor.supervisor.decision import Decision, Supervisor
-from usv_dnn_supervisor.supervisor.envelope import confine
 from usv_dnn_supervisor.supervisor.networks import LosEstimator
 from usv_dnn_supervisor.supervisor.situation import Situation
 
@@ -25,9 +27,9 @@ class _OneLead(LosEstimator):
         return plan._replace(turn_lead=lead, straight_lead=lead)
 
 
-def ablations(model: str) -> dict[str, Decide]:
+def ablations(whole: Supervisor) -> dict[str, Decide]:
     """Each by the name of the part that it lacks."""
-    whole, one_lead = Supervisor(model), Supervisor(model)
+    one_lead = copy(whole)
     one_lead.estimator = _OneLead(one_lead.directory)
 
     def no_boat(situation: Situation) -> Decision:

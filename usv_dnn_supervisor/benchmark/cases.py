@@ -5,11 +5,11 @@ from random import Random
 from typing import NamedTuple
 
 from usv_dnn_supervisor.guidance.geometry import Point
-from usv_dnn_supervisor.sim import missions
-from usv_dnn_supervisor.sim.boat import Autopilot, Boat, SimMarine
-from usv_dnn_supervisor.sim.family import draw_hull_boat
-from usv_dnn_supervisor.sim.hull_files import PUBLISHED, load_boat
-from usv_dnn_supervisor.sim.scenario import Scenario, Sea, Start
+from usv_dnn_supervisor.sim.scenarios import missions
+from usv_dnn_supervisor.sim.scenarios.boat import Autopilot, Boat, SimMarine
+from usv_dnn_supervisor.sim.scenarios.family import draw_hull_boat
+from usv_dnn_supervisor.sim.scenarios.hull_files import PUBLISHED, load_boat
+from usv_dnn_supervisor.sim.scenarios.scenario import Scenario, Sea, Start
 
 FAMILY_LENGTHS = (1.1, 1.7, 2.5, 3.5, 5.0, 6.5, 9.0, 11.5)  # m
 STOCKS = {"table 1": missions.TABLE_1, "commonest": missions.COMMONEST}

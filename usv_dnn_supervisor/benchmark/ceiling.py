@@ -4,9 +4,9 @@ import numpy as np
 
 from usv_dnn_supervisor.benchmark.scores import RUDDER_ALLOWANCE, Baseline, Scores
 from usv_dnn_supervisor.guidance.geometry import Array
-from usv_dnn_supervisor.sim import plans
-from usv_dnn_supervisor.sim.fleet import Fleet
-from usv_dnn_supervisor.sim.trials import Turns, rehearse, sail_choosing
+from usv_dnn_supervisor.sim.batch import plans
+from usv_dnn_supervisor.sim.batch.fleet import Fleet
+from usv_dnn_supervisor.sim.batch.trials import PausedTurns, sail_choosing, try_plans
 
 SPREAD = np.array([0.5, 0.8, 0.8, 1.5])  # of the logarithms of a plan, in the first round
 ROUNDS, PLANS_A_ROUND = 5, 16
@@ -27,13 +27,13 @@ def _improve(
         "rudder_travel": rudder_price / np.fmax(scores.measures["rudder_travel"], 1.0),
     }
 
-    def choose(turns: Turns) -> Array:
+    def choose(turns: PausedTurns) -> Array:
         rows = np.arange(len(turns.legs))
         for width in 0.6 ** np.arange(ROUNDS):
             centres = best[turns.legs]
             tried = plans.scatter(random, turns.situations, centres, width * SPREAD, PLANS_A_ROUND)
             tried[:, 0] = np.clip(centres, *plans.bounds(turns.situations))
-            trials = rehearse(fleet, turns, tried, best, baseline.allowed)
+            trials = try_plans(fleet, turns, tried, best, baseline.allowed)
             cost = np.where(trials["further"] > 0, 1 + trials["further"], 0.0)
             for name, price in prices.items():
                 cost += trials[name] * price[turns.voyages, None]

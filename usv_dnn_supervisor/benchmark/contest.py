@@ -13,14 +13,15 @@ from usv_dnn_supervisor.benchmark.cases import Case
 from usv_dnn_supervisor.benchmark.ceiling import ceiling
 from usv_dnn_supervisor.benchmark.forecasts import Accuracy, accuracy
 from usv_dnn_supervisor.benchmark.scores import Baseline, Scores
-from usv_dnn_supervisor.guidance.errors import InputError
+from usv_dnn_supervisor.errors import InputError
+from usv_dnn_supervisor.estimation.profile import Profile
+from usv_dnn_supervisor.guidance.envelope import allowed_pass
 from usv_dnn_supervisor.guidance.geometry import Array
-from usv_dnn_supervisor.sim import plans
-from usv_dnn_supervisor.sim.batch import Result, sail, sail_fleet
-from usv_dnn_supervisor.sim.fleet import Fleet
-from usv_dnn_supervisor.sim.trials import rehearse, sail_choosing
+from usv_dnn_supervisor.sim.batch import plans
+from usv_dnn_supervisor.sim.batch.fleet import Fleet
+from usv_dnn_supervisor.sim.batch.sailing import Result, sail, sail_fleet
+from usv_dnn_supervisor.sim.batch.trials import sail_choosing, try_plans
 from usv_dnn_supervisor.supervisor.decision import Supervisor
-from usv_dnn_supervisor.supervisor.profile import Profile
 
 RIVAL_TRIES, CEILING_PASSES = 400, 5
 CONSTANT, BEST_RULE = "best constant", "best of the three rules"
@@ -62,7 +63,7 @@ def _best_rule(baseline: Baseline, rules: Sequence[Scores]) -> Scores:
     )
 
 
-def _beyond_envelope(fleet: Fleet, results: Sequence[Result]) -> Array:
+def _beyond_envelope(fleet: Fleet, results: Sequence[Result], extra: float) -> Array:
     """Sails each retuned turn again from the same state, on the mission's settings."""
     own = plans.mission_plans(fleet.legs)
     sailed = own.copy()
@@ -72,16 +73,14 @@ def _beyond_envelope(fleet: Fleet, results: Sequence[Result]) -> Array:
     fleet.restart()
     fleet.begin_watch()
     turns = sail_choosing(fleet, lambda due: sailed[due.legs])
-    would_have = rehearse(fleet, turns, own[turns.legs, None])["passing"][:, 0]
-    allowed = np.fmax(fleet.legs["capture_radius"][turns.legs], would_have)
+    would_have = try_plans(fleet, turns, own[turns.legs, None])["passing"][:, 0]
+    allowed = allowed_pass(fleet.legs["capture_radius"][turns.legs], would_have, extra)
     retuned = (sailed != own).any(axis=1)[turns.legs]
     further: Array = np.fmax(fleet.results["closest"][turns.legs] - allowed, 0.0)[retuned]
     return further
 
 
-def _ours(contest: Contest, fleet: Fleet, model: str) -> None:
-    supervisor = Supervisor(model)
-
+def _ours(contest: Contest, fleet: Fleet, supervisor: Supervisor) -> None:
     def scored(decide: Decide, profiles: Sequence[Profile | None] | None) -> Scores:
         sail_fleet(fleet, decide, profiles)
         return Scores.of(fleet)
@@ -92,16 +91,17 @@ def _ours(contest: Contest, fleet: Fleet, model: str) -> None:
     for name, profiles in ((COLD, None), (WARM, warm)):
         results = sail_fleet(fleet, supervisor, profiles)
         contest.scores[name] = Scores.of(fleet)
-        contest.beyond_envelope[name] = _beyond_envelope(fleet, results)
+        contest.beyond_envelope[name] = _beyond_envelope(fleet, results, supervisor.extra_passing)
     contest.forecasts = accuracy(voyages + results)
-    contest.ablated = {name: scored(decide, warm) for name, decide in ablations(model).items()}
+    contest.ablated = {name: scored(decide, warm) for name, decide in ablations(supervisor).items()}
 
 
-def hold_contest(cases: Sequence[Case], model: str, effort: float = 1.0) -> Contest:
+def hold_contest(cases: Sequence[Case], supervisor: Supervisor, effort: float = 1.0) -> Contest:
     """`effort` scales the searches for the rivals' constants and for the ceiling."""
-    Supervisor(model)  # a bad model is named before the searches, and not after
     fleet = Fleet([case.scenario for case in cases])
-    contest = Contest(cases, Baseline(fleet, _numbers(cases, "boat", "stock")))
+    contest = Contest(
+        cases, Baseline(fleet, _numbers(cases, "boat", "stock"), supervisor.extra_passing)
+    )
     scores, baseline, constants = contest.scores, contest.baseline, {}
     if not baseline.counted.any():
         raise InputError("no voyage finishes on the stock settings: check the hull and its gains")
@@ -112,7 +112,7 @@ def hold_contest(cases: Sequence[Case], model: str, effort: float = 1.0) -> Cont
             bar.update()
         rules = [rule for name, rule in scores.items() if name != CONSTANT]
         scores[BEST_RULE] = _best_rule(baseline, rules)
-        _ours(contest, fleet, model)
+        _ours(contest, fleet, supervisor)
         bar.update()
         passes = max(round(effort * CEILING_PASSES), 1)
         scores[CEILING] = ceiling(fleet, baseline, constants[CONSTANT], passes)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from usv_dnn_supervisor.guidance.levels import LEVELS, level_of
-from usv_dnn_supervisor.sim.batch import Result
+from usv_dnn_supervisor.guidance.measures import LEVELS, level_of
+from usv_dnn_supervisor.sim.batch.sailing import Result
 
 BINS = 10  # of probability
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from usv_dnn_supervisor.benchmark.scores import Baseline, Scores
+from usv_dnn_supervisor.guidance import envelope
 from usv_dnn_supervisor.guidance.geometry import Array
-from usv_dnn_supervisor.sim import laws
-from usv_dnn_supervisor.sim.fleet import Fleet
-from usv_dnn_supervisor.supervisor import envelope
+from usv_dnn_supervisor.sim.batch.fleet import Fleet
+from usv_dnn_supervisor.sim.physics import laws
 
 _CAPTURE, _LEAD = (envelope.MIN_CAPTURE, 15.0), (envelope.MIN_LEAD, envelope.MAX_LEAD)
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from usv_dnn_supervisor.guidance.envelope import allowed_pass
 from usv_dnn_supervisor.guidance.geometry import Array
-from usv_dnn_supervisor.sim.fleet import Fleet
+from usv_dnn_supervisor.sim.batch.fleet import Fleet
 
 # What every contender may spend, as geometric means of its ratios to the stock settings.
 RUDDER_ALLOWANCE, TIME_ALLOWANCE = 1.3, 1.05
@@ -44,14 +45,16 @@ class Scores:
 class Baseline:
     """The fleet on its stock settings. A voyage that does not finish on those is not counted."""
 
-    def __init__(self, fleet: Fleet, groups: NDArray[np.intp]) -> None:
+    def __init__(self, fleet: Fleet, groups: NDArray[np.intp], extra_passing: float) -> None:
         """Sails the fleet; the voyages of a group share one tuning, and one allowance."""
         fleet.restart()
         fleet.sail_alone()
         self.scores = Scores.of(fleet)
         self.groups, self.counted = groups, self.scores.finished
         self.voyage_of_leg = np.repeat(np.arange(len(groups)), np.diff(fleet.edges))
-        self.allowed = np.fmax(fleet.legs["capture_radius"], self.scores.closest)
+        self.allowed = allowed_pass(
+            fleet.legs["capture_radius"], self.scores.closest, extra_passing
+        )
 
     def log_ratio(self, scores: Scores, measure: str) -> Array:
         """For each voyage."""

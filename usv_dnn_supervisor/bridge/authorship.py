@@ -3,7 +3,7 @@
 from collections import deque
 
 from usv_dnn_supervisor.bridge.outbox import CLIENT_NAME, Outbox
-from usv_dnn_supervisor.moos.wire import Message
+from usv_dnn_supervisor.moos.protocol.wire import Message
 
 MEMORY = 64  # texts; the helm answers each within one tick
 

@@ -10,15 +10,15 @@ import secrets
 from usv_dnn_supervisor.bridge import navigation
 from usv_dnn_supervisor.bridge.clock import MoosClock
 from usv_dnn_supervisor.bridge.display import APPCAST_REQUEST, Display
-from usv_dnn_supervisor.bridge.helm import SILENCE_S, Helm
+from usv_dnn_supervisor.bridge.helm.state import SILENCE_S, HelmState
+from usv_dnn_supervisor.bridge.ledger.store import LedgerStore
 from usv_dnn_supervisor.bridge.outbox import Outbox
 from usv_dnn_supervisor.bridge.retuner import LEDGER_VARIABLE, Retuner
-from usv_dnn_supervisor.bridge.store import LedgerStore
-from usv_dnn_supervisor.bridge.turns import Allowance
+from usv_dnn_supervisor.bridge.turn_plans import Allowance
 from usv_dnn_supervisor.bridge.writers import OtherWriters
-from usv_dnn_supervisor.moos import helm_strings, updates
-from usv_dnn_supervisor.moos.helm_strings import PARAM_ERROR, SUCCESS
-from usv_dnn_supervisor.moos.wire import Message
+from usv_dnn_supervisor.moos.protocol import helm_strings, updates
+from usv_dnn_supervisor.moos.protocol.helm_strings import PARAM_ERROR, SUCCESS
+from usv_dnn_supervisor.moos.protocol.wire import Message
 
 ECHO = "USV_ECHO"
 QUIET_S = 1.5  # real seconds; an idle MOOSDB sends nothing, so we then ask for an echo
@@ -35,7 +35,7 @@ class Connection:
     def __init__(
         self,
         vehicle: str,
-        helm: Helm,
+        helm: HelmState,
         writers: OtherWriters,
         clock: MoosClock,
         store: LedgerStore,

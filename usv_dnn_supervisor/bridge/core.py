@@ -12,25 +12,25 @@ from typing import NamedTuple
 from usv_dnn_supervisor.bridge import navigation
 from usv_dnn_supervisor.bridge.clock import MoosClock
 from usv_dnn_supervisor.bridge.connection import Connection
-from usv_dnn_supervisor.bridge.display import Verdict
-from usv_dnn_supervisor.bridge.helm import Helm
-from usv_dnn_supervisor.bridge.standing import Standing, lack, standing_of, unaddressable
-from usv_dnn_supervisor.bridge.store import LedgerStore
-from usv_dnn_supervisor.bridge.turns import Allowance, Turns
+from usv_dnn_supervisor.bridge.display import TurnDecision
+from usv_dnn_supervisor.bridge.helm.state import HelmState
+from usv_dnn_supervisor.bridge.helm.status import HelmStatus, lack, status_of, unaddressable
+from usv_dnn_supervisor.bridge.ledger.store import LedgerStore
+from usv_dnn_supervisor.bridge.turn_plans import Allowance, TurnPlans
 from usv_dnn_supervisor.bridge.writers import OtherWriters
-from usv_dnn_supervisor.moos.bhv import WaypointBlock
-from usv_dnn_supervisor.moos.mission_text import excerpt
-from usv_dnn_supervisor.moos.wire import Message
-from usv_dnn_supervisor.supervisor.envelope import violation
-from usv_dnn_supervisor.supervisor.estimator import Fix
+from usv_dnn_supervisor.estimation.fix import Fix
+from usv_dnn_supervisor.guidance.envelope import violation
+from usv_dnn_supervisor.moos.files.bhv import WaypointBlock
+from usv_dnn_supervisor.moos.protocol.wire import Message
+from usv_dnn_supervisor.moos.text import excerpt
 
 HEARTBEAT_S = 1.0  # of MOOS time, as `pDeadManPost` counts it
 
 
-class Report(NamedTuple):
+class BridgeReport(NamedTuple):
     """What a step has to tell."""
 
-    standing: Standing  # its reason is why we do not act, if we do not
+    status: HelmStatus  # its reason is why we do not act, if we do not
     acting: bool
     epoch: int
     time: float  # MOOS time
@@ -56,10 +56,10 @@ class Bridge:
         self.vehicle = ""
         self.clock, self.store = clock, LedgerStore(state_dir, port)
         self._ledger = self.store.ledger
-        self._helm, self._writers = Helm(blocks), OtherWriters()
-        self._turns, self._allowance = Turns(first_epoch), Allowance()
+        self._helm, self._writers = HelmState(blocks), OtherWriters()
+        self._turns, self._allowance = TurnPlans(first_epoch), Allowance()
         self._connection: Connection | None = None
-        self._standing, self._acting = Standing(), False
+        self._status, self._acting = HelmStatus(), False
         self._heartbeat_at = math.inf  # in MOOS time; there is none until we are first active
 
     @property
@@ -70,7 +70,7 @@ class Bridge:
     def connect(self, vehicle: str) -> None:
         """There is a new connection, to this vehicle's MOOSDB."""
         if self.vehicle not in ("", vehicle):
-            self._helm, self._writers = Helm(list(self._helm.blocks.values())), OtherWriters()
+            self._helm, self._writers = HelmState(list(self._helm.blocks.values())), OtherWriters()
         self.disconnect()
         self.vehicle = vehicle
         self.store.open(vehicle)
@@ -92,10 +92,10 @@ class Bridge:
             for message in mail:
                 self._connection.hear(message, now)
 
-    def decide(self, verdict: Verdict) -> None:
+    def decide(self, decision: TurnDecision) -> None:
         """Takes a decision; one that is not for the coming turn is dropped."""
-        if self._connection and self._turns.decide(verdict.epoch, verdict.step, verdict.plan):
-            self._connection.display.show_verdict(verdict, self._standing, acting=self._acting)
+        if self._connection and self._turns.decide(decision.epoch, decision.step, decision.plan):
+            self._connection.display.show_decision(decision, self._status, acting=self._acting)
 
     def navigate(self, fix: Fix) -> None:
         """Posts a fix from outside MOOS as `NAV_*`."""
@@ -113,16 +113,16 @@ class Bridge:
             for name in self.owed:
                 self._connection.retuner.take_back(name, now)
 
-    def step(self, now: float) -> Report:
+    def step(self, now: float) -> BridgeReport:
         """Does what is due."""
         connection, time = self._connection, self.clock.time(now)
         live = connection if connection and connection.caught_up else None
-        self._standing = (
-            self._stand(live, now) if live else Standing("waiting for the helm", routine=True)
+        self._status = (
+            self._stand(live, now) if live else HelmStatus("waiting for the helm", routine=True)
         )
-        self._acting = self._standing.leg is not None and not self._standing.reason
-        self._turns.follow(self._standing, acting=self._acting)
-        report = Report(self._standing, self._acting, self._turns.epoch, time)
+        self._acting = self._status.leg is not None and not self._status.reason
+        self._turns.follow(self._status, acting=self._acting)
+        report = BridgeReport(self._status, self._acting, self._turns.epoch, time)
         if live:
             self._steer(live, now)
             self.store.save(now)
@@ -134,33 +134,33 @@ class Bridge:
         return report._replace(posts=connection.outbox.take(time)) if connection else report
 
     def warnings(self) -> dict[str, str]:
-        """What the operator should know besides the standing, by subject; empty where nothing."""
+        """What the operator should know besides the status, by subject; empty where nothing."""
         return {
             "ledger": self.store.fault or self.store.damage,
             "decision": self._turns.fault,
         }
 
-    def _stand(self, live: Connection, now: float) -> Standing:
+    def _stand(self, live: Connection, now: float) -> HelmStatus:
         helm, warp = self._helm, self.clock.warp
         if fault := self.clock.fault(now) or live.navigation.fault():
-            return Standing(fault)
+            return HelmStatus(fault)
         if not helm.present(now, warp):
-            return Standing("waiting for the helm", routine=True)
+            return HelmStatus("waiting for the helm", routine=True)
         if not helm.driving(now, warp):
-            return Standing(f"the helm is not driving ({excerpt(helm.state)})", routine=True)
+            return HelmStatus(f"the helm is not driving ({excerpt(helm.state)})", routine=True)
         if self.fault:
-            return Standing(self.fault, routine=True)  # the node that has it raises the alarm
-        standing = standing_of(helm, self._ledger)
-        if standing.reason:
-            return standing
-        if hindrance := self._hindrance(live, standing.name):
-            return standing._replace(reason=hindrance)
+            return HelmStatus(self.fault, routine=True)  # the node that has it raises the alarm
+        status = status_of(helm, self._ledger)
+        if status.reason:
+            return status
+        if hindrance := self._hindrance(live, status.name):
+            return status._replace(reason=hindrance)
         if not self.active:
-            return standing._replace(reason="shadow mode", routine=True)
-        if not self._verified(standing.name):
-            reason = f"waiting for {excerpt(standing.name)} to show its settings"
-            return standing._replace(reason=reason, routine=True)
-        return standing
+            return status._replace(reason="shadow mode", routine=True)
+        if not self._verified(status.name):
+            reason = f"waiting for {excerpt(status.name)} to show its settings"
+            return status._replace(reason=reason, routine=True)
+        return status
 
     def _hindrance(self, live: Connection, name: str) -> str:
         if name in self._writers.repeating:
@@ -185,12 +185,12 @@ class Bridge:
             account.variable = helm.variable(name) or account.variable
             if helm.variables is not None and name not in helm.variables:
                 retuner.write_off(name, now)
-            elif not (retuned and name == self._standing.name):
+            elif not (retuned and name == self._status.name):
                 retuner.restore(name, now)
 
     def _retune(self, live: Connection, now: float) -> bool:
         """Sends the steering behaviour what is due; says whether it is to keep settings of ours."""
-        name, leg, helm = self._standing.name, self._standing.leg, self._helm
+        name, leg, helm = self._status.name, self._status.leg, self._helm
         variable, progress = helm.variable(name), helm.progress.get(name)
         if progress and progress.status:
             self._allowance.follow((name, progress.status.cycles, progress.status.index))
@@ -201,7 +201,7 @@ class Bridge:
             if schedule and not violation(leg, schedule[0]):
                 return live.retuner.retune(name, variable, schedule, now)
         unsure = not self._verified(name) or (progress and progress.astray)
-        behaviour = self._standing.behaviour
+        behaviour = self._status.behaviour
         futile = lack(helm, behaviour) if behaviour else unaddressable(helm, name)
         if unsure and not (futile or self._hindrance(live, name)):
             live.retuner.ask(name, variable, now)
@@ -213,4 +213,4 @@ class Bridge:
         if HEARTBEAT_S <= abs(time - self._heartbeat_at) < math.inf:
             self._heartbeat_at = time
             live.outbox.post("USV_HEARTBEAT", time)
-        live.display.show(self._standing, active=self.active, ready=not self.fault, now=now)
+        live.display.show(self._status, active=self.active, ready=not self.fault, now=now)

@@ -5,11 +5,11 @@ from collections import deque
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from usv_dnn_supervisor.bridge.helm.status import HelmStatus
 from usv_dnn_supervisor.bridge.outbox import CLIENT_NAME, Outbox
-from usv_dnn_supervisor.bridge.standing import Standing
 from usv_dnn_supervisor.guidance.leg import Leg
 from usv_dnn_supervisor.guidance.settings import Plan
-from usv_dnn_supervisor.moos.mission_text import fields
+from usv_dnn_supervisor.moos.text import fields
 
 COLOURS = ("dodger_blue", "cyan", "yellow", "orange", "red")  # of the levels, by MOOS-IvP's names
 
@@ -18,7 +18,7 @@ APPCAST_EVERY_S = 1.0
 APPCAST_FOR_S = 30.0  # a viewer renews its request sooner than this
 
 
-class Verdict(NamedTuple):
+class TurnDecision(NamedTuple):
     """A decision, with the turn that it is for."""
 
     epoch: int
@@ -47,39 +47,39 @@ class Display:
         self._appcasts = 0
         self._asked_until = self._appcast_due = 0.0
 
-    def show_verdict(self, verdict: Verdict, standing: Standing, *, acting: bool) -> None:
+    def show_decision(self, decision: TurnDecision, status: HelmStatus, *, acting: bool) -> None:
         """Logs a decision on the coming turn, and marks its waypoint with the level expected."""
-        action = ("retune" if acting else "would_retune") if verdict.retune else "leave"
-        settings = ",".join(f"{key}={value:g}" for key, value in verdict.plan._asdict().items())
+        action = ("retune" if acting else "would_retune") if decision.retune else "leave"
+        settings = ",".join(f"{key}={value:g}" for key, value in decision.plan._asdict().items())
         self._outbox.post(
             "USV_DECISION",
-            f"behaviour={_text(standing.name, ',=')},step={verdict.step},action={action},"
-            f"mission_level={verdict.mission_level},level={verdict.level},{settings},"
-            f"reason={_text(verdict.reason, ',=')}",
+            f"behaviour={_text(status.name, ',=')},step={decision.step},action={action},"
+            f"mission_level={decision.mission_level},level={decision.level},{settings},"
+            f"reason={_text(decision.reason, ',=')}",
         )
-        self._events.appendleft(f"turn {verdict.step + 1}: {action}, {verdict.reason}")
-        self._marked = standing.leg
-        level = verdict.level if acting else verdict.mission_level
-        label = f"level {verdict.mission_level}"
-        if verdict.retune:
-            label += f" to {verdict.level}" if acting else f" (could be {verdict.level})"
+        self._events.appendleft(f"turn {decision.step + 1}: {action}, {decision.reason}")
+        self._marked = status.leg
+        level = decision.level if acting else decision.mission_level
+        label = f"level {decision.mission_level}"
+        if decision.retune:
+            label += f" to {decision.level}" if acting else f" (could be {decision.level})"
         self._mark(f"msg={label},primary_color={COLOURS[min(max(level, 1), len(COLOURS)) - 1]}")
 
-    def show(self, standing: Standing, *, active: bool, ready: bool, now: float) -> None:
+    def show(self, status: HelmStatus, *, active: bool, ready: bool, now: float) -> None:
         """Posts what has changed, and an appcast if one is due."""
-        if self._marked and standing.leg != self._marked:
+        if self._marked and status.leg != self._marked:
             self._mark("active=false")
             self._marked = None
-        mode, status = "active" if active else "shadow", standing.reason or "acting"
-        values = {"USV_READY": str(ready).lower(), "USV_MODE": mode, "USV_STATE": status}
+        mode, state = "active" if active else "shadow", status.reason or "acting"
+        values = {"USV_READY": str(ready).lower(), "USV_MODE": mode, "USV_STATE": state}
         if values != self._shown:
             for variable, value in values.items() - self._shown.items():
                 self._outbox.post(variable, value)
             self._shown = values
         if self._appcast_due <= now < self._asked_until:
             self._appcast_due = now + APPCAST_EVERY_S
-            lines = {"Mode": mode, "Behaviour": standing.name or "none", "Status": status}
-            self._appcast(lines, [] if standing.routine or not standing.reason else [status])
+            lines = {"Mode": mode, "Behaviour": status.name or "none", "Status": state}
+            self._appcast(lines, [] if status.routine or not status.reason else [state])
 
     def hear_request(self, text: str, now: float) -> None:
         """Takes a viewer's request for appcasts."""

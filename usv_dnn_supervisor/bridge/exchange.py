@@ -3,9 +3,9 @@
 from collections import deque
 from collections.abc import Mapping
 
-from usv_dnn_supervisor.moos import updates
-from usv_dnn_supervisor.moos.helm_strings import DUPLICATE, SUCCESS, UpdateResult
-from usv_dnn_supervisor.moos.mission_text import excerpt
+from usv_dnn_supervisor.moos.protocol import updates
+from usv_dnn_supervisor.moos.protocol.helm_strings import DUPLICATE, SUCCESS, UpdateResult
+from usv_dnn_supervisor.moos.text import excerpt
 
 # An update is given up on when both have passed. The helm answers within one tick.
 PATIENCE_TICKS, PATIENCE_REAL_S = 4, 0.5

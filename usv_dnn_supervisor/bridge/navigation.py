@@ -3,11 +3,11 @@
 import math
 from typing import NamedTuple
 
-from usv_dnn_supervisor.moos import wire
+from usv_dnn_supervisor.estimation.fix import Fix
 from usv_dnn_supervisor.moos.compass import heading_of, yaw_of
-from usv_dnn_supervisor.moos.mission_text import excerpt
-from usv_dnn_supervisor.moos.wire import Message
-from usv_dnn_supervisor.supervisor.estimator import Fix
+from usv_dnn_supervisor.moos.protocol import wire
+from usv_dnn_supervisor.moos.protocol.wire import Message
+from usv_dnn_supervisor.moos.text import excerpt
 
 X, Y, HEADING, SPEED = "NAV_X", "NAV_Y", "NAV_HEADING", "NAV_SPEED"
 DESIRED_HEADING, DESIRED_SPEED = "DESIRED_HEADING", "DESIRED_SPEED"

@@ -1,7 +1,7 @@
 """What is to be sent to the MOOSDB, in order."""
 
-from usv_dnn_supervisor.moos import wire
-from usv_dnn_supervisor.moos.wire import Message
+from usv_dnn_supervisor.moos.protocol import wire
+from usv_dnn_supervisor.moos.protocol.wire import Message
 
 CLIENT_NAME = "usv_supervisor"  # always the same, so that a MOOSDB refuses a second supervisor
 

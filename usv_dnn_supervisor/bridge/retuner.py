@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 
 from usv_dnn_supervisor.bridge.authorship import Authorship
 from usv_dnn_supervisor.bridge.exchange import Exchange
+from usv_dnn_supervisor.bridge.ledger.store import LedgerStore
 from usv_dnn_supervisor.bridge.outbox import Outbox
-from usv_dnn_supervisor.bridge.store import LedgerStore
-from usv_dnn_supervisor.bridge.turns import Allowance
+from usv_dnn_supervisor.bridge.turn_plans import Allowance
 from usv_dnn_supervisor.guidance.settings import Settings
-from usv_dnn_supervisor.moos import updates
-from usv_dnn_supervisor.moos.helm_strings import PARAM_ERROR, SUCCESS, UpdateResult
+from usv_dnn_supervisor.moos.protocol import updates
+from usv_dnn_supervisor.moos.protocol.helm_strings import PARAM_ERROR, SUCCESS, UpdateResult
 
 LEDGER_VARIABLE = "USV_LEDGER"
 

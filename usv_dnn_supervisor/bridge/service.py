@@ -5,11 +5,11 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from usv_dnn_supervisor.bridge.core import Bridge, Report
+from usv_dnn_supervisor.bridge.core import Bridge, BridgeReport
 from usv_dnn_supervisor.bridge.outbox import CLIENT_NAME
-from usv_dnn_supervisor.moos.client import Client, Connect
-from usv_dnn_supervisor.moos.link import Link
-from usv_dnn_supervisor.moos.wire import Message
+from usv_dnn_supervisor.moos.protocol.client import Client, Connect
+from usv_dnn_supervisor.moos.protocol.link import Link
+from usv_dnn_supervisor.moos.protocol.wire import Message
 
 RESTORE_S = 3.5  # to ask and to restore at a 1 Hz helm; `ros2 launch` waits 5 s before it insists
 
@@ -17,7 +17,7 @@ RESTORE_S = 3.5  # to ask and to restore at a 1 Hz helm; `ros2 launch` waits 5 s
 class Service:
     """Mail is acted on by the thread that receives it, so an update waits for nothing else."""
 
-    def __init__(self, bridge: Bridge, tell: Callable[[Report], None]) -> None:
+    def __init__(self, bridge: Bridge, tell: Callable[[BridgeReport], None]) -> None:
         """`tell` gets each report, in order, and may read the bridge."""
         self._bridge, self._tell = bridge, tell
         self._changed = threading.Condition()

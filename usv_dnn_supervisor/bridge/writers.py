@@ -4,8 +4,8 @@ The helm ignores an update that is the same as the last. Any update of ours come
 program that keeps posting one route would then send the boat back to its first waypoint.
 """
 
-from usv_dnn_supervisor.moos import updates
-from usv_dnn_supervisor.moos.helm_strings import DUPLICATE, NAME_MISMATCH, UpdateResult
+from usv_dnn_supervisor.moos.protocol import updates
+from usv_dnn_supervisor.moos.protocol.helm_strings import DUPLICATE, NAME_MISMATCH, UpdateResult
 from usv_dnn_supervisor.supervisor.timing import LISTEN_S
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from usv_dnn_supervisor.guidance.errors import InputError
-from usv_dnn_supervisor.nodes.requirements import how_to_install
+from usv_dnn_supervisor.errors import InputError
+from usv_dnn_supervisor.runtime.requirements import how_to_install
 
 _HERE = Path(__file__).parent
 

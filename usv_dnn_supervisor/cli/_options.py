@@ -7,9 +7,9 @@ from typing import Any
 
 import click
 
-from usv_dnn_supervisor.guidance.errors import InputError
-from usv_dnn_supervisor.moos.mission_text import number
-from usv_dnn_supervisor.nodes.parameters import SPECS, USUAL_LENGTH, Parameters
+from usv_dnn_supervisor.errors import InputError
+from usv_dnn_supervisor.moos.text import number
+from usv_dnn_supervisor.runtime.parameters import SPECS, USUAL_LENGTH, Parameters
 
 MAX_CURRENT = 10.0  # m/s
 FILE = click.Path(path_type=Path, readable=False)  # its reader says what is wrong with it
@@ -72,4 +72,13 @@ state_option = click.option(
 )
 model_option = click.option(
     "--model", default="default", metavar="default|paper|DIR", help="The networks that predict."
+)
+
+
+extra_passing_option = click.option(
+    "--extra-passing",
+    metavar="M",
+    default="0",
+    callback=checked(SPECS["extra_passing"].parse),
+    help=SPECS["extra_passing"].description,
 )

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from usv_dnn_supervisor.guidance.errors import InputError
+from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.report.content import Report
 from usv_dnn_supervisor.report.tables import Table, measures_table, turns_table
 

@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 import click
 
-from usv_dnn_supervisor.guidance.errors import InputError
-from usv_dnn_supervisor.nodes.parameters import SPECS, Spec
+from usv_dnn_supervisor.errors import InputError
+from usv_dnn_supervisor.runtime.parameters import SPECS, ParameterSpec
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
@@ -19,7 +19,7 @@ def _parse(_: click.Context, option: click.Parameter, text: str | None) -> Any:
         raise click.UsageError(str(error)) from error
 
 
-def _option(spec: Spec) -> Any:
+def _option(spec: ParameterSpec) -> Any:
     names = {float: "NUMBER", int: "INTEGER", bool: "true|false", str: "TEXT"}
     bare: dict[str, Any] = {"is_flag": False, "flag_value": "true"} if spec.kind is bool else {}
     return click.option(
@@ -49,7 +49,7 @@ def parameter_options(command: _Command) -> _Command:
 
 def chosen(options: dict[str, Any], params_file: Path | None, namespace: str) -> dict[str, Any]:
     """The parameters that the user has set, in the file and then on the command line."""
-    from usv_dnn_supervisor.nodes.params_file import read_params_file
+    from usv_dnn_supervisor.runtime.params_file import read_params_file
 
     from_file = read_params_file(params_file, namespace) if params_file else {}
     return from_file | {name: value for name, value in options.items() if value is not None}

@@ -5,9 +5,9 @@ from pathlib import Path
 import click
 
 from usv_dnn_supervisor.cli._models import effort_option
-from usv_dnn_supervisor.cli._options import model_option
+from usv_dnn_supervisor.cli._options import extra_passing_option, model_option
 from usv_dnn_supervisor.cli._output import echo, json_option, json_text, print_json, print_table
-from usv_dnn_supervisor.guidance.errors import InputError
+from usv_dnn_supervisor.errors import InputError
 
 
 @click.command()
@@ -27,20 +27,29 @@ from usv_dnn_supervisor.guidance.errors import InputError
     show_default=True,
     help="Where results.json and benchmark.svg go.",
 )
+@extra_passing_option
 @json_option
-def command(model: str, hulls: tuple[str, ...], effort: float, out: Path, as_json: bool) -> None:
+def command(
+    model: str,
+    hulls: tuple[str, ...],
+    effort: float,
+    out: Path,
+    extra_passing: float,
+    as_json: bool,
+) -> None:
     """Measure the models against tuned rivals, on boats that they have never seen."""
     from usv_dnn_supervisor.benchmark.cases import benchmark_boats, cases
     from usv_dnn_supervisor.benchmark.contest import hold_contest
     from usv_dnn_supervisor.benchmark.plot import plot
     from usv_dnn_supervisor.benchmark.summary import summarise
     from usv_dnn_supervisor.benchmark.tables import tables
-    from usv_dnn_supervisor.sim.hull_files import load_boat
+    from usv_dnn_supervisor.sim.scenarios.hull_files import load_boat
+    from usv_dnn_supervisor.supervisor.decision import Supervisor
 
     boats = [load_boat(hull) for hull in hulls] or benchmark_boats()
     try:
         out.mkdir(parents=True, exist_ok=True)
-        summary = summarise(hold_contest(cases(boats), model, effort))
+        summary = summarise(hold_contest(cases(boats), Supervisor(model, extra_passing), effort))
         (out / "results.json").write_text(json_text(summary), encoding="utf-8")
         plot(summary, out / "benchmark.svg")
     except OSError as error:

@@ -14,12 +14,12 @@ from usv_dnn_supervisor.cli._options import (
     state_option,
 )
 from usv_dnn_supervisor.cli._output import echo, json_option, print_json, print_notes, print_table
-from usv_dnn_supervisor.guidance.errors import InputError
-from usv_dnn_supervisor.moos.bhv import read_bhv
-from usv_dnn_supervisor.nodes.parameters import USUAL_LENGTH
-from usv_dnn_supervisor.shore.debrief import short_names
-from usv_dnn_supervisor.shore.logbook import Logbook, read_logbook
-from usv_dnn_supervisor.supervisor.profile import profile_path, read_profile
+from usv_dnn_supervisor.errors import InputError
+from usv_dnn_supervisor.estimation.profile import profile_path, read_profile
+from usv_dnn_supervisor.moos.files.bhv import read_bhv
+from usv_dnn_supervisor.runtime.parameters import USUAL_LENGTH
+from usv_dnn_supervisor.tools.logs.logbook import Logbook, read_logbook
+from usv_dnn_supervisor.tools.score import short_names
 
 
 def _vehicle(logs: list[Logbook]) -> str:
@@ -51,9 +51,9 @@ def command(
 
     The first supervised voyage then starts from it. Give the oldest log first.
     """
-    from usv_dnn_supervisor.shore.calibration import calibrate, store
-    from usv_dnn_supervisor.shore.replay import WANTED
     from usv_dnn_supervisor.supervisor.decision import Supervisor
+    from usv_dnn_supervisor.tools.calibrate import calibrate, store
+    from usv_dnn_supervisor.tools.logs.replay import WANTED
 
     supervisor, blocks = Supervisor(model), read_bhv(bhv).waypoints if bhv else ()
     books = [read_logbook(log, blocks, WANTED) for log in logs]

@@ -38,10 +38,10 @@ def command(
     """Sail turns in the simulator and label them, for `train`."""
     if hulls and model == "paper":
         raise click.UsageError("--hull is for --model default; the paper's model knows one boat")
-    from usv_dnn_supervisor.guidance.levels import LEVELS
+    from usv_dnn_supervisor.guidance.measures import LEVELS
     from usv_dnn_supervisor.learning.dataset import Recipe, save_dataset
-    from usv_dnn_supervisor.learning.family_turns import family_turns
-    from usv_dnn_supervisor.learning.paper_turns import paper_turns
+    from usv_dnn_supervisor.learning.default.turns import family_turns
+    from usv_dnn_supervisor.learning.paper.turns import paper_turns
 
     recipe = Recipe(model, seed, size or SIZES[model], hulls)
     data = paper_turns(recipe) if model == "paper" else family_turns(recipe)

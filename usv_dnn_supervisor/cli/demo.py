@@ -5,10 +5,10 @@ from pathlib import Path
 import click
 
 from usv_dnn_supervisor.cli import _output
-from usv_dnn_supervisor.guidance.errors import InputError
-from usv_dnn_supervisor.nodes.requirements import require_ros
+from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.report.content import Report, Voyage
 from usv_dnn_supervisor.report.tables import change, measures_table
+from usv_dnn_supervisor.runtime.requirements import require_ros
 
 
 def _report(voyages: list[Voyage]) -> Report:
@@ -44,8 +44,8 @@ def command(model: str, time_warp: float, out: Path, as_json: bool) -> None:
     each talks to its boat's MOOSDB through a socket.
     """
     require_ros()
-    from usv_dnn_supervisor.demo.experiment import compile_vessel, sail_together
     from usv_dnn_supervisor.supervisor.decision import Supervisor
+    from usv_dnn_supervisor.tools.demo.experiment import compile_vessel, sail_together
 
     Supervisor(model)  # a bad model is refused here, in one line
     models = {"unsupervised": None, "supervised": model}

@@ -9,13 +9,13 @@ import click
 
 from usv_dnn_supervisor.cli import _output
 from usv_dnn_supervisor.cli._parameters import chosen, parameter_options
-from usv_dnn_supervisor.doctor import graph, installation, mission
-from usv_dnn_supervisor.doctor.finding import Finding
-from usv_dnn_supervisor.guidance.errors import InputError
-from usv_dnn_supervisor.nodes.launcher import check_namespace
-from usv_dnn_supervisor.nodes.parameters import Parameters
-from usv_dnn_supervisor.nodes.requirements import how_to_install
+from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.report.tables import Table
+from usv_dnn_supervisor.runtime.launcher import check_namespace
+from usv_dnn_supervisor.runtime.parameters import Parameters
+from usv_dnn_supervisor.runtime.requirements import how_to_install
+from usv_dnn_supervisor.tools.doctor import graph, installation, mission
+from usv_dnn_supervisor.tools.doctor.finding import Finding
 
 
 def _findings(subject: str, check: Iterator[Finding]) -> list[Finding]:

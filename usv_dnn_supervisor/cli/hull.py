@@ -5,9 +5,9 @@ import contextlib
 import click
 
 from usv_dnn_supervisor.cli._options import checked, current_option, pair
-from usv_dnn_supervisor.guidance.errors import InputError
-from usv_dnn_supervisor.moos.mission_text import number
-from usv_dnn_supervisor.nodes.parameters import SPECS
+from usv_dnn_supervisor.errors import InputError
+from usv_dnn_supervisor.moos.text import number
+from usv_dnn_supervisor.runtime.parameters import SPECS
 
 
 @click.command()
@@ -47,11 +47,11 @@ def command(
     program posts NAV_X, so it cannot mislead a real boat's helm.
     """
     from usv_dnn_supervisor.moos.compass import yaw_of
-    from usv_dnn_supervisor.moos.socket_client import SocketClient
-    from usv_dnn_supervisor.sim.guest_hull import NAME, GuestHull
-    from usv_dnn_supervisor.sim.hull_files import load_boat
-    from usv_dnn_supervisor.sim.moosdb import HOST
-    from usv_dnn_supervisor.sim.scenario import Sea, Start
+    from usv_dnn_supervisor.moos.protocol.socket_client import SocketClient
+    from usv_dnn_supervisor.sim.community.guest_hull import NAME, GuestHull
+    from usv_dnn_supervisor.sim.community.moosdb import HOST
+    from usv_dnn_supervisor.sim.scenarios.hull_files import load_boat
+    from usv_dnn_supervisor.sim.scenarios.scenario import Sea, Start
 
     boat, speed = load_boat(hull)
     gains = boat.autopilot

@@ -9,6 +9,7 @@ from usv_dnn_supervisor.cli._options import (
     behaviour_option,
     checked,
     current_option,
+    extra_passing_option,
     length_option,
     model_option,
     pair,
@@ -16,9 +17,9 @@ from usv_dnn_supervisor.cli._options import (
     state_option,
 )
 from usv_dnn_supervisor.cli._output import answer, json_option, report_option
-from usv_dnn_supervisor.moos.bhv import read_bhv
-from usv_dnn_supervisor.nodes.parameters import USUAL_LENGTH
-from usv_dnn_supervisor.supervisor.profile import profile_path, read_profile
+from usv_dnn_supervisor.estimation.profile import profile_path, read_profile
+from usv_dnn_supervisor.moos.files.bhv import read_bhv
+from usv_dnn_supervisor.runtime.parameters import USUAL_LENGTH
 
 
 def _saved_profile(state_dir: Path, vehicle: str | None) -> tuple[Path | None, str]:
@@ -49,6 +50,7 @@ def _saved_profile(state_dir: Path, vehicle: str | None) -> tuple[Path | None, s
 @click.option("--vehicle", metavar="NAME", help="Whose saved profile, if there are several.")
 @state_option
 @model_option
+@extra_passing_option
 @json_option
 @report_option
 def command(
@@ -61,6 +63,7 @@ def command(
     vehicle: str | None,
     state_dir: Path,
     model: str,
+    extra_passing: float,
     as_json: bool,
     report_file: Path | None,
 ) -> None:
@@ -68,8 +71,8 @@ def command(
 
     It is for the boat that `calibrate` has learned, or else for a usual boat of its length.
     """
-    from usv_dnn_supervisor.shore.planning import outlook, overall_errors, plan_report, state_for
     from usv_dnn_supervisor.supervisor.decision import Supervisor
+    from usv_dnn_supervisor.tools.plan import overall_errors, plan_behaviour, plan_report, state_for
 
     blocks = read_bhv(mission).named(behaviour, mission)
     profile, advice = (profile, "") if profile else _saved_profile(state_dir, vehicle)
@@ -77,8 +80,10 @@ def command(
     length = boat_length or (known.length if known else USUAL_LENGTH)
     state = state_for(length, known, current or (0, 0))
 
-    supervisor = Supervisor(model)
-    outlooks = [outlook(block.behaviour, start or (0, 0), state, supervisor) for block in blocks]
+    supervisor = Supervisor(model, extra_passing)
+    outlooks = [
+        plan_behaviour(block.behaviour, start or (0, 0), state, supervisor) for block in blocks
+    ]
     boat = f"the boat in {profile}" if known else f"a usual boat of {length:g} m ({advice})"
     water = "a current of {:g},{:g} m/s".format(*current) if current else "still water"
     report = plan_report(f"{mission.name}, planned", outlooks, [f"this is for {boat}, in {water}"])

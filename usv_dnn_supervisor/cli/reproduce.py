@@ -7,7 +7,7 @@ import click
 from usv_dnn_supervisor.cli._models import effort_option
 from usv_dnn_supervisor.cli._output import echo, json_option, json_text, print_json, print_table
 from usv_dnn_supervisor.cli.dataset import SIZES
-from usv_dnn_supervisor.guidance.errors import InputError
+from usv_dnn_supervisor.errors import InputError
 
 LEAST_TURNS = 2000  # with fewer, the held-out turns may lack the rarest level
 MOST_SEEDS = 20
@@ -35,12 +35,12 @@ def command(seeds: int, effort: float, out: Path, as_json: bool) -> None:
 
     It sails the dataset of `dataset --model paper` itself; an effort below 1 also makes it smaller.
     """
-    from usv_dnn_supervisor.demo.mission import paper_scenario
     from usv_dnn_supervisor.learning.dataset import Recipe
-    from usv_dnn_supervisor.learning.paper_turns import paper_turns
-    from usv_dnn_supervisor.learning.reproduction.figures import draw
-    from usv_dnn_supervisor.learning.reproduction.study import run_study
-    from usv_dnn_supervisor.learning.reproduction.summary import summarise, tables
+    from usv_dnn_supervisor.learning.paper.reproduction.figures import draw
+    from usv_dnn_supervisor.learning.paper.reproduction.study import run_study
+    from usv_dnn_supervisor.learning.paper.reproduction.summary import summarise, tables
+    from usv_dnn_supervisor.learning.paper.turns import paper_turns
+    from usv_dnn_supervisor.tools.demo.mission import paper_scenario
 
     turns = max(round(min(effort, 1) * SIZES["paper"]), LEAST_TURNS)
     try:

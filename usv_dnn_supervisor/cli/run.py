@@ -7,9 +7,9 @@ from typing import Any
 import click
 
 from usv_dnn_supervisor.cli._parameters import chosen, parameter_options
-from usv_dnn_supervisor.nodes.launcher import Launcher, ros_arguments
-from usv_dnn_supervisor.nodes.process import catch_stop_signals
-from usv_dnn_supervisor.nodes.requirements import require_ros
+from usv_dnn_supervisor.runtime.launcher import Launcher, ros_arguments
+from usv_dnn_supervisor.runtime.requirements import require_ros
+from usv_dnn_supervisor.runtime.signals import catch_stop_signals
 
 
 @click.command()

@@ -6,10 +6,10 @@ import click
 
 from usv_dnn_supervisor.cli._options import bhv_option, length_option, logs_argument
 from usv_dnn_supervisor.cli._output import answer, json_option, report_option
-from usv_dnn_supervisor.moos.bhv import read_bhv
-from usv_dnn_supervisor.nodes.parameters import USUAL_LENGTH
-from usv_dnn_supervisor.shore.debrief import debrief, notes_on, score_report, short_names
-from usv_dnn_supervisor.shore.logbook import read_logbook
+from usv_dnn_supervisor.moos.files.bhv import read_bhv
+from usv_dnn_supervisor.runtime.parameters import USUAL_LENGTH
+from usv_dnn_supervisor.tools.logs.logbook import read_logbook
+from usv_dnn_supervisor.tools.score import notes_on, score_report, scored_voyage, short_names
 
 
 @click.command()
@@ -33,7 +33,7 @@ def command(
     voyages, notes = [], []
     for path, name in zip(logs, short_names(logs), strict=True):
         log = read_logbook(path, blocks)
-        voyages.append(debrief(name, log, boat_length or USUAL_LENGTH))
+        voyages.append(scored_voyage(name, log, boat_length or USUAL_LENGTH))
         notes += [f"{name}: {note}" if len(logs) > 1 else note for note in notes_on(log)]
     scores = (
         [{"log": str(path), **v.as_json()} for path, v in zip(logs, voyages, strict=True)]

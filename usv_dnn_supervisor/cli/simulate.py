@@ -9,11 +9,12 @@ from usv_dnn_supervisor.cli._options import (
     FILE,
     behaviour_option,
     current_option,
+    extra_passing_option,
     length_option,
     profile_option,
 )
 from usv_dnn_supervisor.cli._output import answer, echo, json_option, report_option
-from usv_dnn_supervisor.nodes.parameters import USUAL_LENGTH
+from usv_dnn_supervisor.runtime.parameters import USUAL_LENGTH
 
 
 @click.command()
@@ -31,6 +32,7 @@ from usv_dnn_supervisor.nodes.parameters import USUAL_LENGTH
 @length_option
 @profile_option
 @click.option("--alog", type=FILE, metavar="FILE", help="Also write the voyage as a log.")
+@extra_passing_option
 @json_option
 @report_option
 def command(
@@ -43,6 +45,7 @@ def command(
     boat_length: float | None,
     profile: Path | None,
     alog: Path | None,
+    extra_passing: float,
     as_json: bool,
     report_file: Path | None,
 ) -> None:
@@ -50,10 +53,10 @@ def command(
 
     The first use compiles the simulator, which takes a while.
     """
-    from usv_dnn_supervisor.sim.hull_files import load_boat
-    from usv_dnn_supervisor.sim.mission_scenario import mission_scenario
-    from usv_dnn_supervisor.sim.scenario import Sea
-    from usv_dnn_supervisor.supervisor.profile import read_profile
+    from usv_dnn_supervisor.estimation.profile import read_profile
+    from usv_dnn_supervisor.sim.scenarios.hull_files import load_boat
+    from usv_dnn_supervisor.sim.scenarios.mission_scenario import mission_scenario
+    from usv_dnn_supervisor.sim.scenarios.scenario import Sea
 
     known = read_profile(profile) if profile else None
     read = mission_scenario(
@@ -67,14 +70,14 @@ def command(
     if supervisor.lower() != "off":
         from usv_dnn_supervisor.supervisor.decision import Supervisor
 
-        model = Supervisor(supervisor)
+        model = Supervisor(supervisor, extra_passing)
 
-    from usv_dnn_supervisor.shore.rehearsal import rehearse
-    from usv_dnn_supervisor.sim.log_writer import write_alog
+    from usv_dnn_supervisor.sim.community.log_writer import write_alog
+    from usv_dnn_supervisor.tools.simulate import simulate
 
-    rehearsal = rehearse(replace(read, scenario=scenario), model, known)
+    simulation = simulate(replace(read, scenario=scenario), model, known)
     if alog:
-        write_alog(alog, rehearsal.scenario, rehearsal.result)
-    answer(rehearsal.report, rehearsal.data, as_json=as_json, report_file=report_file)
+        write_alog(alog, simulation.scenario, simulation.result)
+    answer(simulation.report, simulation.data, as_json=as_json, report_file=report_file)
     if alog:
         echo(f"Wrote {alog}", err=True)

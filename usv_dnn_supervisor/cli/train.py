@@ -7,7 +7,7 @@ import click
 
 from usv_dnn_supervisor.cli._models import dataset_path, effort_option, model_option, seed_option
 from usv_dnn_supervisor.cli._output import echo, json_option, print_json, print_table
-from usv_dnn_supervisor.guidance.errors import InputError
+from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.report.tables import Table
 
 

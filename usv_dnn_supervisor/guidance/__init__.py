@@ -1,1 +1,4 @@
-"""Legs, turns, settings and tracking error: SI, east-north-up, yaw from east."""
+"""Geometry, the waypoint behaviour, plans, the safety rules and the measures.
+
+All in SI, east-north-up, with yaw from east.
+"""

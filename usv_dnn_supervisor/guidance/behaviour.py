@@ -1,9 +1,16 @@
-"""A waypoint behaviour: its route and its settings, from a file, a log or the helm itself."""
+"""The model of `BHV_Waypoint`: its route and settings, where it steers, and when it moves on."""
 
 import math
 from dataclasses import dataclass
 
-from usv_dnn_supervisor.guidance.geometry import Point
+from usv_dnn_supervisor.guidance.geometry import (
+    TINY,
+    Point,
+    Reals,
+    along_track,
+    cross_track,
+    distance,
+)
 from usv_dnn_supervisor.guidance.leg import Leg
 from usv_dnn_supervisor.guidance.settings import UNSET, Settings
 
@@ -35,6 +42,14 @@ class Behaviour:
         """Whether the route repeats for ever."""
         return math.isinf(self.repeats)
 
+    def active_leg(self, index: int, cycles: int, origin: Point) -> tuple[int, Leg]:
+        """The step and the leg for the `index` and `cycles` that the helm reports."""
+        # A perpetual behaviour goes on counting cycles after it completes and starts again.
+        step = int(cycles % (1 + self.repeats)) * len(self.points) + index
+        if step == 0 and cycles > 0:
+            return step, self.leg(step, self.points[-1])._replace(follows_line=True)
+        return step, self.leg(step, origin)
+
     def leg(self, step: int, origin: Point) -> Leg:
         """The leg sailed at `step`, by a boat that was at `origin` when the behaviour began."""
 
@@ -58,3 +73,35 @@ class Behaviour:
             follows_line=step > 0 or self.lead_to_start,
             last=step + 1 >= self.steps,
         )
+
+
+def reached(leg: Leg, capture: float, x: Reals, y: Reals, away: Reals, nearest: Reals) -> Reals:
+    """Whether the helm moves on: by the capture radius, the slip radius or the capture line.
+
+    `away` is the distance to the waypoint, and `nearest` the least that it has been on this leg.
+    The position and both distances may be arrays.
+    """
+    slipped = (leg.slip_radius > capture) & (nearest <= leg.slip_radius) & (away > nearest)
+    short = (x - leg.end_x) * (leg.start_x - leg.end_x) + (y - leg.end_y) * (
+        leg.start_y - leg.end_y
+    )
+    return (away < capture) | slipped | (leg.capture_line & (short <= 0))
+
+
+def course_to(leg: Leg, along: float, x: float, y: float) -> float:
+    """The yaw from the boat to the point that is so far along the leg's line."""
+    share = along / (distance(leg.start_x, leg.start_y, leg.end_x, leg.end_y) + TINY)
+    east = leg.start_x + share * (leg.end_x - leg.start_x) - x
+    return math.atan2(leg.start_y + share * (leg.end_y - leg.start_y) - y, east)
+
+
+def helm_course(leg: Leg, x: float, y: float, lead: float, damper: float) -> float:
+    """The yaw to the aim point; within the damper of the line, the lead grows to three times."""
+    ax, ay, bx, by = leg.start_x, leg.start_y, leg.end_x, leg.end_y
+    if lead <= 0 or not leg.follows_line:
+        return math.atan2(by - y, bx - x)
+    along = along_track(ax, ay, bx, by, x, y)
+    foot = max(along, 0.0)
+    off = distance(foot, 0.0, along, cross_track(ax, ay, bx, by, x, y))
+    stretch = 1 + 2 * (1 - off / damper) if off < damper else 1.0
+    return course_to(leg, min(foot + lead * stretch, distance(ax, ay, bx, by)), x, y)

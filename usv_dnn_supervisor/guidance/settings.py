@@ -26,10 +26,12 @@ class Plan(NamedTuple):
         """The plan that keeps these settings throughout."""
         return cls(settings.capture_radius, settings.lead, settings.lead, settings.damper)
 
-    def on_approach(self) -> Settings:
-        """What the helm gets when the turn is decided."""
-        return Settings(self.straight_lead, self.damper, self.capture_radius)
 
-    def in_turn(self, mission: Settings) -> Settings:
-        """What the helm gets once it moves on; our wheel-over was for that one waypoint."""
-        return Settings(self.turn_lead, self.damper, mission.capture_radius)
+def scheduled(plan: Plan, mission_capture: float, moved_on: bool) -> Settings:
+    """Which settings of a plan hold: from its decision, or once the helm has moved on.
+
+    Our wheel-over is for one waypoint, so the mission's capture radius comes back after it.
+    """
+    if moved_on:
+        return Settings(plan.turn_lead, plan.damper, mission_capture)
+    return Settings(plan.straight_lead, plan.damper, plan.capture_radius)

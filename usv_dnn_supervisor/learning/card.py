@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from usv_dnn_supervisor.guidance.levels import BOUNDARIES, LEVELS
+from usv_dnn_supervisor.guidance.measures import BOUNDARIES, LEVELS
 from usv_dnn_supervisor.learning.dataset import Dataset, Recipe
 from usv_dnn_supervisor.learning.export import Network
 

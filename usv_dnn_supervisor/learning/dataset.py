@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from usv_dnn_supervisor.guidance.errors import InputError
-from usv_dnn_supervisor.guidance.levels import BOUNDARIES, LEVELS
-from usv_dnn_supervisor.sim.plans import columns
+from usv_dnn_supervisor.errors import InputError
+from usv_dnn_supervisor.guidance.measures import BOUNDARIES, LEVELS
+from usv_dnn_supervisor.sim.batch.plans import columns
 from usv_dnn_supervisor.supervisor.networks import PLAN_INPUTS
 from usv_dnn_supervisor.supervisor.situation import Situation
 

@@ -9,7 +9,7 @@ import onnx
 import onnxruntime
 from onnx import TensorProto, helper
 
-from usv_dnn_supervisor.guidance.levels import BOUNDARIES
+from usv_dnn_supervisor.guidance.measures import BOUNDARIES
 from usv_dnn_supervisor.learning.dataset import Floats
 from usv_dnn_supervisor.learning.graph import JAX, Graph, Operations, Symbol, Tensor
 from usv_dnn_supervisor.supervisor.networks import FORMAT_VERSION, METADATA_KEY

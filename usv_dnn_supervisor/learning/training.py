@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from usv_dnn_supervisor.guidance.errors import InputError
-from usv_dnn_supervisor.learning import paper_networks
-from usv_dnn_supervisor.learning.adviser import Adviser, train_adviser
+from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.learning.card import Figures, card
 from usv_dnn_supervisor.learning.dataset import Dataset, Recipe
+from usv_dnn_supervisor.learning.default.level_predictor import PredictorWeights, train_predictor
+from usv_dnn_supervisor.learning.default.los_estimator import EstimatorWeights, train_estimator
+from usv_dnn_supervisor.learning.default.turns import family_turns
 from usv_dnn_supervisor.learning.export import Network, export_error, to_onnx
-from usv_dnn_supervisor.learning.family_turns import family_turns
-from usv_dnn_supervisor.learning.judge import Judge, train_judge
 from usv_dnn_supervisor.learning.layers import Schedule
+from usv_dnn_supervisor.learning.paper import networks
 
 MOST_EXPORT_ERROR = 1e-3
 
@@ -24,8 +24,8 @@ class Lap(NamedTuple):
     """One round of the default model's training."""
 
     boats: float  # sailed first on the DNN-2 so far, as a multiple of those in the dataset
-    judge: Schedule
-    adviser: Schedule
+    predictor: Schedule
+    estimator: Schedule
 
 
 LAPS = (
@@ -48,24 +48,26 @@ class Model(NamedTuple):
 
 
 def _paper(data: Dataset, _: Recipe, random: np.random.Generator, effort: float) -> Model:
-    split = paper_networks.Split.of(data)
-    dnn1, dnn2 = paper_networks.train_pair(split, random, effort)
+    split = networks.Split.of(data)
+    dnn1, dnn2 = networks.train_pair(split, random, effort)
     return Model(dnn1, dnn2, split.test, len(split.training))
 
 
 def _default(data: Dataset, recipe: Recipe, random: np.random.Generator, effort: float) -> Model:
     """Each lap sails new boats on the DNN-2 so far, to make DNN-1 surest near its plans."""
     training, test = data.holding_out(20)
-    judge = Judge.new(training, random)
-    adviser = Adviser.new(judge, random)
+    predictor = PredictorWeights.new(training, random)
+    estimator = EstimatorWeights.new(predictor, random)
     for number, lap in enumerate(LAPS):
         if lap.boats:
             more = replace(recipe, size=round(lap.boats * recipe.size))
-            fresh, test = family_turns(more, adviser.policy, number).holding_out(20)
+            fresh, test = family_turns(more, estimator.policy, number).holding_out(20)
             training = Dataset.joined([training, fresh])
-        judge = train_judge(judge, training, lap.judge.scaled(effort), random)
-        adviser = train_adviser(adviser, judge, training, lap.adviser.scaled(effort), random)
-    return Model(judge.network(), adviser.network(), test, len(training))
+        predictor = train_predictor(predictor, training, lap.predictor.scaled(effort), random)
+        estimator = train_estimator(
+            estimator, predictor, training, lap.estimator.scaled(effort), random
+        )
+    return Model(predictor.network(), estimator.network(), test, len(training))
 
 
 _TRAINERS: dict[str, Callable[[Dataset, Recipe, np.random.Generator, float], Model]] = {

@@ -6,14 +6,14 @@ Bearings are compass degrees. Each function takes the pattern's fields as the us
 import math
 from collections.abc import Callable, Mapping
 
-from usv_dnn_supervisor.guidance.errors import InputError
+from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.guidance.geometry import Point, turn_angle
-from usv_dnn_supervisor.moos.mission_text import number
+from usv_dnn_supervisor.moos.text import number
 
 MAX_POINTS = 100_000
 
 
-class Spec:
+class PatternSpec:
     """A pattern's fields, with messages that name the one at fault."""
 
     def __init__(self, pattern: str, fields: Mapping[str, str]) -> None:
@@ -78,7 +78,7 @@ def _convex(points: list[Point]) -> bool:
     return distinct and (min(turns) > -1e-9 or max(turns) < 1e-9)
 
 
-def _polygon(spec: Spec, points: list[Point]) -> list[Point]:
+def _polygon(spec: PatternSpec, points: list[Point]) -> list[Point]:
     """The helm takes only convex polygons, and leaves out a snap that would dent one."""
     snapped = _snapped(points, spec.get("snap", "snap_value", default=0))
     for candidate in (snapped, points):
@@ -87,7 +87,7 @@ def _polygon(spec: Spec, points: list[Point]) -> list[Point]:
     raise InputError(f"the {spec.pattern} is not convex, so the helm refuses it")
 
 
-def lawnmower(spec: Spec) -> list[Point]:
+def lawnmower(spec: PatternSpec) -> list[Point]:
     """Parallel lanes over a box, entered at the outer corner nearest to the start."""
     across, along = spec.size("width"), spec.size("height")
     spacing, bearing = spec.size("lane_width", "swath"), spec.get("degs", default=0)
@@ -111,7 +111,7 @@ def lawnmower(spec: Spec) -> list[Point]:
     return _snapped(points, spec.get("snap", default=1e-5))
 
 
-def bowtie(spec: Spec) -> list[Point]:
+def bowtie(spec: PatternSpec) -> list[Point]:
     """Two loops side by side, which end in the quarter in which the start lies."""
     x, y = spec.centre
     inner, middle, outer = spec.get("wid1"), spec.get("wid2"), spec.get("wid3")
@@ -124,7 +124,7 @@ def bowtie(spec: Spec) -> list[Point]:
     return [(x + side * east * dx, y + north * dy) for side in (-1, 1) for dx, dy in loop]
 
 
-def zigzag(spec: Spec) -> list[Point]:
+def zigzag(spec: PatternSpec) -> list[Point]:
     """Peaks to port and to starboard of a line, in turn."""
     start, bearing = spec.centre, spec.get("angle")
     length, period, amplitude = spec.size("length"), spec.size("period"), spec.size("amplitude")
@@ -135,7 +135,7 @@ def zigzag(spec: Spec) -> list[Point]:
     return _snapped(points, spec.get("snap", default=1e-4))
 
 
-def radial(spec: Spec) -> list[Point]:
+def radial(spec: PatternSpec) -> list[Point]:
     """A regular polygon, clockwise."""
     x, y = spec.centre
     centre = x + spec.get("shiftx", default=0), y + spec.get("shifty", default=0)
@@ -144,7 +144,7 @@ def radial(spec: Spec) -> list[Point]:
     return _polygon(spec, [_project(centre, (at + 0.5) * step, radius) for at in corners])
 
 
-def ellipse(spec: Spec) -> list[Point]:
+def ellipse(spec: PatternSpec) -> list[Point]:
     """An ellipse, anticlockwise; its angle alone is anticlockwise from east."""
     major, minor = spec.size("major") / 2, spec.size("minor") / 2
     tilt = math.degrees(spec.get("rads")) if "rads" in spec.fields else spec.get("degs", "rads")
@@ -157,24 +157,24 @@ def ellipse(spec: Spec) -> list[Point]:
     return _polygon(spec, points)
 
 
-def wedge(spec: Spec) -> list[Point]:
+def wedge(spec: PatternSpec) -> list[Point]:
     """A slice of a circle: its centre, then its arc clockwise."""
     return _polygon(spec, [spec.centre, *_arc(spec, "range")])
 
 
-def range_wedge(spec: Spec) -> list[Point]:
+def range_wedge(spec: PatternSpec) -> list[Point]:
     """The same without its tip, which is convex only if each arc is a single edge."""
     return _polygon(spec, [*_arc(spec, "range_max"), *reversed(_arc(spec, "range_min"))])
 
 
-def _arc(spec: Spec, radius_field: str) -> list[Point]:
+def _arc(spec: PatternSpec, radius_field: str) -> list[Point]:
     centre, radius, left = spec.centre, spec.size(radius_field), spec.get("lang")
     sweep = (spec.get("rang") - left) % 360
     steps = len(spec.count(max(spec.get("pts", default=1), 1)))
     return [_project(centre, left + sweep * at / steps, radius) for at in range(steps + 1)]
 
 
-def pylon(spec: Spec) -> list[Point]:
+def pylon(spec: PatternSpec) -> list[Point]:
     """A rectangle around two points."""
     first, second = (spec.get("x1"), spec.get("y1")), (spec.get("x2"), spec.get("y2"))
     bearing, beyond, beside = _bearing(first, second), spec.get("axis_pad"), spec.size("perp_pad")
@@ -183,7 +183,7 @@ def pylon(spec: Spec) -> list[Point]:
     return _polygon(spec, [_project(end, bearing + side, beside) for end, side in corners])
 
 
-def oval(spec: Spec) -> list[Point]:
+def oval(spec: PatternSpec) -> list[Point]:
     """A racetrack, clockwise, with a point every 15 degrees around its ends."""
     radius, bearing = spec.size("rad"), spec.get("ang")
     straight = spec.size("len") - 2 * radius
@@ -196,7 +196,7 @@ def oval(spec: Spec) -> list[Point]:
     ]
 
 
-Pattern = Callable[[Spec], list[Point]]
+Pattern = Callable[[PatternSpec], list[Point]]
 PATHS: dict[str, Pattern] = {"lawnmower": lawnmower, "bowtie": bowtie, "zigzag": zigzag}
 POLYGONS: dict[str, Pattern] = {
     "radial": radial,

@@ -4,10 +4,10 @@ import math
 import re
 from functools import lru_cache
 
-from usv_dnn_supervisor.guidance.errors import InputError
+from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.guidance.geometry import Point
-from usv_dnn_supervisor.moos.mission_text import excerpt, fields, number
-from usv_dnn_supervisor.moos.patterns import MAX_POINTS, PATHS, POLYGONS, Spec
+from usv_dnn_supervisor.moos.patterns import MAX_POINTS, PATHS, POLYGONS, PatternSpec
+from usv_dnn_supervisor.moos.text import excerpt, fields, number
 
 # Items such as `label,home` may stand between the points of a list. They are only for drawing.
 _DRAWING = re.compile(
@@ -58,7 +58,7 @@ def parse_point(text: str) -> tuple[Point, ...]:
     """The value of `point` or `newpt`: one point, or none for `start` and `empty`."""
     text = _compact(text)
     if "=" in text:
-        spec = Spec("point", fields(text))
+        spec = PatternSpec("point", fields(text))
         x, y = spec.centre
         return ((x + spec.get("shiftx", default=0), y + spec.get("shifty", default=0)),)
     return parse_points(text if "," in text else text.replace(":", ","))[-1:]
@@ -69,10 +69,10 @@ def _compact(text: str) -> str:
     return re.sub(r" ?([,:={}]) ?", r"\1", " ".join(text.lower().split()))
 
 
-def _spec(name: str, text: str) -> Spec:
+def _spec(name: str, text: str) -> PatternSpec:
     if name in _IN_ORDER and "=" not in text:
-        return Spec(name, dict(zip(_IN_ORDER[name], text.split(","), strict=False)))
-    return Spec(name, fields(text))
+        return PatternSpec(name, dict(zip(_IN_ORDER[name], text.split(","), strict=False)))
+    return PatternSpec(name, fields(text))
 
 
 def _listed(text: str) -> tuple[Point, ...]:

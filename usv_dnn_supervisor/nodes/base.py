@@ -12,10 +12,11 @@ from rclpy.node import Node
 from rclpy.publisher import PublisherEventCallbacks
 from rclpy.subscription import SubscriptionEventCallbacks
 
-from usv_dnn_supervisor.guidance.errors import InputError
-from usv_dnn_supervisor.nodes import live_values, topics
+from usv_dnn_supervisor.errors import InputError
+from usv_dnn_supervisor.nodes import topics
 from usv_dnn_supervisor.nodes.health import HEARTBEAT_S, Health
-from usv_dnn_supervisor.nodes.parameters import SPECS, Parameters, Spec
+from usv_dnn_supervisor.runtime import live_values
+from usv_dnn_supervisor.runtime.parameters import SPECS, Parameters, ParameterSpec
 
 _LIVE = {name for name, spec in SPECS.items() if spec.live}
 
@@ -73,7 +74,7 @@ class SupervisorNode(Node):  # type: ignore[misc]
     def close(self) -> None:
         """Called once before the process ends, for whatever reason."""
 
-    def _declare(self, spec: Spec) -> Any:
+    def _declare(self, spec: ParameterSpec) -> Any:
         descriptor = ParameterDescriptor(
             description=spec.description,
             additional_constraints=spec.allowed,

@@ -6,7 +6,7 @@ from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticStatus
 
-from usv_dnn_supervisor.nodes.table import PROCESSES
+from usv_dnn_supervisor.runtime.node_table import PROCESSES
 
 HEARTBEAT_S = 1.0
 SILENCE_S = 2.5

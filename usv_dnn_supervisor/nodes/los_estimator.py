@@ -7,8 +7,7 @@ from usv_msgs import msg
 from usv_dnn_supervisor.nodes import topics
 from usv_dnn_supervisor.nodes.base import SupervisorNode
 from usv_dnn_supervisor.nodes.messages import from_message, to_message
-from usv_dnn_supervisor.supervisor.decision import Assessment, propose
-from usv_dnn_supervisor.supervisor.networks import LevelPredictor, LosEstimator, model_directory
+from usv_dnn_supervisor.supervisor.decision import Assessment, Supervisor
 
 
 class LosEstimatorNode(SupervisorNode):
@@ -19,12 +18,10 @@ class LosEstimatorNode(SupervisorNode):
     def __init__(self, **options: Any) -> None:
         """Loads the model."""
         super().__init__(**options)
-        directory = model_directory(self.config.model)
-        self._estimator, self._predictor = LosEstimator(directory), LevelPredictor(directory)
+        self._supervisor = Supervisor(self.config.model, self.config.extra_passing)
         self._proposals = self.publisher(topics.PROPOSAL)
         self.subscribe(topics.ASSESSMENT, self._on_assessment)
 
     def _on_assessment(self, heard: Any) -> None:
-        assessment = from_message(Assessment, heard)
-        proposal = propose(self._estimator, self._predictor, assessment, self.config.extra_passing)
+        proposal = self._supervisor.propose(from_message(Assessment, heard))
         self._proposals.publish(to_message(msg.Proposal, proposal, assessment=heard))

@@ -5,7 +5,7 @@ from typing import Any, TypeVar, get_origin, get_type_hints
 
 from usv_msgs import msg
 
-from usv_dnn_supervisor.guidance.errors import InputError
+from usv_dnn_supervisor.errors import InputError
 
 _Record = TypeVar("_Record", bound=tuple[Any, ...])
 
@@ -15,9 +15,10 @@ _hints = cache(get_type_hints)
 def check_fields(*record_types: Any) -> None:
     """Raises `InputError` unless the messages of the same names have just these records' fields."""
     for record in record_types:
-        fields = getattr(msg, record.__name__).get_fields_and_field_types()
+        name = record.__name__.removesuffix("Estimate")
+        fields = getattr(msg, name).get_fields_and_field_types()
         if set(fields) - {"turn"} != set(record._fields):
-            raise InputError(f"usv_msgs/{record.__name__} is of another version: build it again")
+            raise InputError(f"usv_msgs/{name} is of another version: build it again")
 
 
 def to_message(message_type: Any, record: Any, **others: Any) -> Any:

@@ -7,19 +7,19 @@ from typing import Any
 from usv_msgs import msg
 
 from usv_dnn_supervisor.bridge.clock import MoosClock
-from usv_dnn_supervisor.bridge.core import Bridge, Report
-from usv_dnn_supervisor.bridge.display import Verdict
+from usv_dnn_supervisor.bridge.core import Bridge, BridgeReport
+from usv_dnn_supervisor.bridge.display import TurnDecision
+from usv_dnn_supervisor.bridge.helm.status import HelmStatus
 from usv_dnn_supervisor.bridge.service import Service
-from usv_dnn_supervisor.bridge.standing import Standing
+from usv_dnn_supervisor.estimation.fix import Fix
 from usv_dnn_supervisor.guidance.settings import Plan
-from usv_dnn_supervisor.moos.bhv import read_bhv
-from usv_dnn_supervisor.moos.client import client_type
-from usv_dnn_supervisor.moos.socket_client import NameTakenError
+from usv_dnn_supervisor.moos.files.bhv import read_bhv
+from usv_dnn_supervisor.moos.protocol.client import client_type
+from usv_dnn_supervisor.moos.protocol.socket_client import NameTakenError
 from usv_dnn_supervisor.nodes import topics
 from usv_dnn_supervisor.nodes.base import SupervisorNode
 from usv_dnn_supervisor.nodes.health import Watchdog
 from usv_dnn_supervisor.nodes.messages import from_message, to_message
-from usv_dnn_supervisor.supervisor.estimator import Fix
 
 TICK_S = 0.25
 QUIET_S = 0.24  # after so long, a report goes out at the next mail or tick whatever happens
@@ -44,7 +44,7 @@ class MoosBridge(SupervisorNode):
         self._reports, self._routes = self.publisher(topics.HELM), self.publisher(topics.ROUTE)
         self._orders = self.publisher(topics.ORDERS)
         self._gathered = msg.HelmReport()
-        self._last = Report(Standing(), False, 0, 0.0)
+        self._last = BridgeReport(HelmStatus(), False, 0, 0.0)
         self._route: object = None
         self._told_at = self._news_at = 0.0
         self._acted = self._closing = False
@@ -82,9 +82,11 @@ class MoosBridge(SupervisorNode):
     def _on_decision(self, decision: Any) -> None:
         turn, plan = decision.turn, from_message(Plan, decision.plan)
         levels = decision.mission_forecast.level, decision.forecast.level
-        verdict = Verdict(turn.epoch, turn.step, plan, decision.retune, decision.reason, *levels)
+        decision = TurnDecision(
+            turn.epoch, turn.step, plan, decision.retune, decision.reason, *levels
+        )
         with self._service.event() as bridge:
-            bridge.decide(verdict)
+            bridge.decide(decision)
 
     def _on_navigation(self, fix: Any) -> None:
         with self._service.event() as bridge:
@@ -100,7 +102,7 @@ class MoosBridge(SupervisorNode):
         with self._service.event() as bridge:
             bridge.fault = self._fault()
 
-    def _tell(self, report: Report) -> None:
+    def _tell(self, report: BridgeReport) -> None:
         if not self._closing:
             self._tell_connection()
             self._tell_health(report)
@@ -108,14 +110,14 @@ class MoosBridge(SupervisorNode):
             return  # the first supervisor may share our namespace
         last, gathered = self._last, self._gathered
         gathered.fixes.extend(to_message(msg.Fix, fix) for fix in report.fixes)
-        if report.standing.leg and not last.standing.leg:
+        if report.status.leg and not last.status.leg:
             self._publish(last)  # nothing may be learned from what came before the leg
         for order in report.orders:
             self._gathered.orders.append(to_message(msg.Order, order))
             self._orders.publish(self._gathered.orders[-1])
 
         now, self._last = time.monotonic(), report
-        unchanged = (report.standing, report.epoch) == (last.standing, last.epoch)
+        unchanged = (report.status, report.epoch) == (last.status, last.epoch)
         # An order is of use only with the next fix, so it waits for one if those come from MOOS.
         news = gathered.fixes if self.config.navigation == "moos" else gathered.orders
         if news and now - self._news_at >= GATHER_S / self._bridge.clock.warp:
@@ -124,21 +126,21 @@ class MoosBridge(SupervisorNode):
             return
         self._publish(report)
 
-    def _publish(self, report: Report) -> None:
-        standing, message = report.standing, self._gathered
+    def _publish(self, report: BridgeReport) -> None:
+        status, message = report.status, self._gathered
         self._gathered, self._told_at = msg.HelmReport(), time.monotonic()
         message.time, message.time_warp = report.time, self._bridge.clock.warp
         message.vehicle = self._bridge.vehicle if self._service.connected else ""
-        message.behaviour, message.reason = standing.name, standing.reason
-        message.following, message.acting = standing.leg is not None, report.acting
-        message.epoch, message.step = report.epoch, standing.step
-        if standing.leg:
-            message.leg = to_message(msg.Leg, standing.leg)
+        message.behaviour, message.reason = status.name, status.reason
+        message.following, message.acting = status.leg is not None, report.acting
+        message.epoch, message.step = report.epoch, status.step
+        if status.leg:
+            message.leg = to_message(msg.Leg, status.leg)
         self._tell_route(report)
         self._reports.publish(message)
 
-    def _tell_route(self, report: Report) -> None:
-        behaviour = report.standing.behaviour
+    def _tell_route(self, report: BridgeReport) -> None:
+        behaviour = report.status.behaviour
         route = (behaviour.name, behaviour.points, behaviour.repeats > 0) if behaviour else ()
         if route != self._route:
             self._route = route
@@ -155,16 +157,16 @@ class MoosBridge(SupervisorNode):
         elif self._service.connected:
             self.health.ok("moosdb", f"connected to {self._bridge.vehicle!r} on {place}")
 
-    def _tell_health(self, report: Report) -> None:
-        standing = report.standing
+    def _tell_health(self, report: BridgeReport) -> None:
+        status = report.status
         self._acted |= report.acting
         if self._bridge.owed and not self._acted:
             self.get_logger().info("an earlier run left the helm retuned; restoring it", once=True)
-        if standing.reason and not standing.routine:
-            self.health.warn("helm", standing.reason)
+        if status.reason and not status.routine:
+            self.health.warn("helm", status.reason)
         elif self._bridge.vehicle:
-            prefix = f"following {standing.name!r}: " if standing.leg else "standing by: "
-            self.health.ok("helm", prefix + (standing.reason or "active mode"))
+            prefix = f"following {status.name!r}: " if status.leg else "status by: "
+            self.health.ok("helm", prefix + (status.reason or "active mode"))
         for subject, warning in self._bridge.warnings().items():
             if warning:
                 self.health.warn(subject, warning)

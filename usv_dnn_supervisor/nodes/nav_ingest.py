@@ -8,19 +8,19 @@ from typing import Any
 
 from usv_msgs import msg
 
+from usv_dnn_supervisor.estimation.fix import Fix
+from usv_dnn_supervisor.estimation.fix_check import NavigationCheck
+from usv_dnn_supervisor.estimation.profile import profile_path
 from usv_dnn_supervisor.guidance.leg import Leg
-from usv_dnn_supervisor.navigation.check import NavigationCheck
 from usv_dnn_supervisor.nodes import topics
 from usv_dnn_supervisor.nodes.base import SupervisorNode
 from usv_dnn_supervisor.nodes.health import SILENCE_S
 from usv_dnn_supervisor.nodes.messages import from_message, to_message
-from usv_dnn_supervisor.nodes.parameters import USUAL_LENGTH
 from usv_dnn_supervisor.nodes.pictures import Chart
 from usv_dnn_supervisor.nodes.profile_keeper import ProfileKeeper
 from usv_dnn_supervisor.nodes.sensor_feed import SensorFeed
-from usv_dnn_supervisor.supervisor.estimator import Fix
-from usv_dnn_supervisor.supervisor.lookout import Lookout
-from usv_dnn_supervisor.supervisor.profile import profile_path
+from usv_dnn_supervisor.runtime.parameters import USUAL_LENGTH
+from usv_dnn_supervisor.supervisor.turn_tracker import TurnTracker
 
 SAVE_S = 30.0
 
@@ -35,7 +35,7 @@ class NavIngest(SupervisorNode):
         super().__init__(**options)
         self._helm, self._helm_arrived = msg.HelmReport(time_warp=1.0), time.monotonic()
         self._vehicle, self._length = "", USUAL_LENGTH
-        self._lookout = Lookout(self._length)
+        self._tracker = TurnTracker(self._length)
         self._keeper: ProfileKeeper | None = None
         self._turns: deque[Any] = deque(maxlen=2)  # a turn ends after the next one is decided
         self._driven = self._learned = False
@@ -63,16 +63,16 @@ class NavIngest(SupervisorNode):
         if self._keeper:
             self._keeper.report()
             if self._boat.get_subscription_count():
-                self._boat.publish(to_message(msg.Boat, self._lookout.boat))
+                self._boat.publish(to_message(msg.Boat, self._tracker.boat))
 
     def close(self) -> None:
         """Saves the profile."""
         if self._keeper:
-            self._keeper.close(self._lookout.profile if self._learned else None)
+            self._keeper.close(self._tracker.profile if self._learned else None)
 
     def _save(self) -> None:
         if self._keeper and self._learned:
-            self._keeper.keep(self._lookout.profile)
+            self._keeper.keep(self._tracker.profile)
 
     def _meet(self, vehicle: str) -> None:
         self.close()
@@ -83,7 +83,7 @@ class NavIngest(SupervisorNode):
             if not profile:
                 self.health.warn("length", f"boat_length is not set: taking {USUAL_LENGTH:g} m")
         self._vehicle, self._learned = vehicle, False
-        self._lookout = Lookout(self._length, profile)
+        self._tracker = TurnTracker(self._length, profile)
 
     def _on_helm(self, helm: Any) -> None:
         before, self._helm, self._helm_arrived = self._helm, helm, time.monotonic()
@@ -100,7 +100,7 @@ class NavIngest(SupervisorNode):
         for heard in heapq.merge(helm.orders, fixes, key=lambda heard: heard.time):
             if isinstance(heard, msg.Order):
                 self._driven = heard.speed > 0
-                self._lookout.hear_order(heard.time, heard.yaw)
+                self._tracker.hear_order(heard.time, heard.yaw)
             else:
                 self._on_fix(from_message(Fix, heard))
 
@@ -120,7 +120,7 @@ class NavIngest(SupervisorNode):
     def _on_fix(self, fix: Fix) -> None:
         self._check.hear(fix, time.monotonic(), self._driven)
         self._follow()
-        situation = self._lookout.hear_fix(fix)
+        situation = self._tracker.hear_fix(fix)
         self._publish_outcomes()
         if situation is None:
             return
@@ -139,26 +139,26 @@ class NavIngest(SupervisorNode):
         )
 
     def _follow(self) -> None:
-        """Gives the lookout the helm's leg, or none while we must neither act nor learn."""
+        """Gives the tracker the helm's leg, or none while we must neither act nor learn."""
         now = time.monotonic()
         if fault := self._check.fault(now):
             self.health.error("navigation", fault)
         elif self._check.latest:
             self.health.ok("navigation", f"navigation is coming from {self._source}")
         if self._helm.following and now - self._helm_arrived < SILENCE_S and not fault:
-            self._lookout.follow(from_message(Leg, self._helm.leg), self._helm.step)
+            self._tracker.follow(from_message(Leg, self._helm.leg), self._helm.step)
         else:
             self._break_off()
 
     def _break_off(self) -> None:
         """A turn that is cut short has no outcome, unless it is the route's end that does so."""
         self._publish_outcomes()
-        self._lookout.follow(None)
+        self._tracker.follow(None)
         self._turns = deque((turn for turn in self._turns if turn.leg.last), 2)
         self._publish_outcomes()
         self._turns.clear()
 
     def _publish_outcomes(self) -> None:
-        for step, error, level in self._lookout.take_outcomes():
+        for step, error, level in self._tracker.take_outcomes():
             if turn := {turn.step: turn for turn in self._turns}.get(step):
                 self._outcomes.publish(msg.Outcome(turn=turn, mean_error=error, level=level))

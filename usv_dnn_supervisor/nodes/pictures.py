@@ -9,10 +9,10 @@ from nav_msgs.msg import Path
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
+from usv_dnn_supervisor.estimation.fix import Fix
 from usv_dnn_supervisor.guidance.geometry import distance
 from usv_dnn_supervisor.nodes import topics
 from usv_dnn_supervisor.nodes.base import SupervisorNode
-from usv_dnn_supervisor.supervisor.estimator import Fix
 
 FRAME = "map"
 TRACK_POINTS = 1000

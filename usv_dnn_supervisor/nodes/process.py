@@ -1,10 +1,7 @@
 """One operating-system process of nodes, from its start to its orderly end."""
 
-import ctypes
 import gc
 import importlib
-import os
-import signal
 import sys
 import traceback
 from collections.abc import Sequence
@@ -12,34 +9,10 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import NoReturn
 
-from usv_dnn_supervisor.guidance.errors import InputError
-from usv_dnn_supervisor.nodes import table
-from usv_dnn_supervisor.nodes.requirements import how_to_install
-
-_PR_SET_PDEATHSIG = 1
-
-
-def end_with(parent: int) -> None:
-    """Has this process sent SIGTERM when its parent ends, even by `kill -9`."""
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
-    if os.getppid() != parent:  # it has ended already
-        signal.raise_signal(signal.SIGTERM)
-
-
-def catch_stop_signals() -> list[int]:
-    """A list that is empty until we are told to stop; no signal can interrupt a restore."""
-    caught: list[int] = []
-    numbers = [signal.SIGINT, signal.SIGTERM]
-    numbers += [signal.SIGHUP] * (signal.getsignal(signal.SIGHUP) != signal.SIG_IGN)  # nohup
-
-    def catch(number: int, _: object) -> None:
-        caught.append(number)
-        for each in numbers:  # Ctrl-C comes twice: from the terminal, and from the launcher
-            signal.signal(each, signal.SIG_IGN)
-
-    for number in numbers:
-        signal.signal(number, catch)
-    return caught
+from usv_dnn_supervisor.errors import InputError
+from usv_dnn_supervisor.runtime import node_table
+from usv_dnn_supervisor.runtime.requirements import how_to_install
+from usv_dnn_supervisor.runtime.signals import catch_stop_signals, end_with
 
 
 def spin(names: Sequence[str], arguments: Sequence[str]) -> None:
@@ -59,7 +32,9 @@ def spin(names: Sequence[str], arguments: Sequence[str]) -> None:
         stack.callback(rclpy.shutdown)
         executor = SingleThreadedExecutor()
         for name in names:
-            node = getattr(importlib.import_module(f"{__package__}.{name}"), table.NODES[name])()
+            node = getattr(
+                importlib.import_module(f"{__package__}.{name}"), node_table.NODES[name]
+            )()
             stack.callback(node.destroy_node)
             stack.callback(node.close)
             executor.add_node(node)
@@ -73,13 +48,13 @@ def main(arguments: Sequence[str] = sys.argv) -> NoReturn:
     """Runs the node or the process that the executable is named after."""
     name = Path(arguments[0]).name
     try:
-        spin(table.PROCESSES.get(name, (name,)), arguments)
+        spin(node_table.PROCESSES.get(name, (name,)), arguments)
     except Exception as error:  # noqa: BLE001
         advice = how_to_install(error) if isinstance(error, ImportError) else ""
         if advice or isinstance(error, InputError):
             sys.exit(f"Error: {advice or error}")
         traceback.print_exc()
-        sys.exit(table.CRASHED)
+        sys.exit(node_table.CRASHED)
     sys.exit(0)
 
 

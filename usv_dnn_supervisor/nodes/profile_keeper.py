@@ -3,9 +3,9 @@
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
-from usv_dnn_supervisor.guidance.errors import InputError
+from usv_dnn_supervisor.errors import InputError
+from usv_dnn_supervisor.estimation.profile import Profile, load_profile, save_profile
 from usv_dnn_supervisor.nodes.health import Health
-from usv_dnn_supervisor.supervisor.profile import Profile, load_profile, save_profile
 
 
 class ProfileKeeper:

@@ -12,13 +12,13 @@ from rclpy.exceptions import InvalidTopicNameException
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import Imu, NavSatFix
 
-from usv_dnn_supervisor.guidance.errors import InputError
-from usv_dnn_supervisor.navigation.sensors import Gnss, Mounting, Odometer, Quaternion
-from usv_dnn_supervisor.nodes.parameters import Parameters
-from usv_dnn_supervisor.supervisor.estimator import Fix
+from usv_dnn_supervisor.errors import InputError
+from usv_dnn_supervisor.estimation.fix import Fix
+from usv_dnn_supervisor.estimation.sensors import Gnss, Mounting, Odometer, Quaternion
+from usv_dnn_supervisor.runtime.parameters import Parameters
 
 if TYPE_CHECKING:
-    from usv_dnn_supervisor.navigation.geodesy import MissionFrame
+    from usv_dnn_supervisor.estimation.geodesy import MissionFrame
 
 # Best effort hears both kinds of publisher (REP 2003), and of a burst only the newest is wanted.
 _SENSOR_QOS = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
@@ -38,7 +38,7 @@ class _Gate(MutuallyExclusiveCallbackGroup):  # type: ignore[misc]
 
 
 def _mission_frame(config: Parameters) -> "MissionFrame":
-    from usv_dnn_supervisor.navigation.geodesy import MissionFrame
+    from usv_dnn_supervisor.estimation.geodesy import MissionFrame
 
     if math.isnan(config.lat_origin + config.lon_origin):
         raise InputError("set lat_origin and lon_origin to the mission's LatOrigin and LongOrigin")
@@ -50,7 +50,7 @@ def _odometer(config: Parameters, mounting: Mounting) -> Odometer:
         raise InputError("set both odometry_lat and odometry_lon, or neither")
     if math.isnan(config.odometry_lat):
         return Odometer(mounting)
-    from usv_dnn_supervisor.navigation.geodesy import LocalFrame
+    from usv_dnn_supervisor.estimation.geodesy import LocalFrame
 
     local = LocalFrame(config.odometry_lat, config.odometry_lon)
     return Odometer(mounting, (local, _mission_frame(config)))

@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
 from usv_dnn_supervisor.guidance.geometry import Array, Point
+from usv_dnn_supervisor.guidance.measures import Measures
 from usv_dnn_supervisor.guidance.settings import Plan
-from usv_dnn_supervisor.guidance.tracking import Measures
 
 
 class Turn(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import jinja2
 
-from usv_dnn_supervisor.guidance.levels import BOUNDARIES
+from usv_dnn_supervisor.guidance.measures import BOUNDARIES
 from usv_dnn_supervisor.report.content import Report, Voyage
 from usv_dnn_supervisor.report.tables import measures_table, turns_table
 from usv_dnn_supervisor.report.time_charts import time_charts

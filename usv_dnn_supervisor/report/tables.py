@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from usv_dnn_supervisor.guidance.tracking import Measures
+from usv_dnn_supervisor.guidance.measures import Measures
 from usv_dnn_supervisor.report.content import Turn, Voyage
 
 

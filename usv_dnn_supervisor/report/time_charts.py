@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from usv_dnn_supervisor.guidance.geometry import Array
-from usv_dnn_supervisor.guidance.levels import LEVELS
+from usv_dnn_supervisor.guidance.measures import LEVELS
 from usv_dnn_supervisor.report.content import Series, Voyage
 from usv_dnn_supervisor.report.scales import VOYAGE_STYLES, path_of, round_step
 

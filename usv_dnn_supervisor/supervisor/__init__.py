@@ -1,1 +1,1 @@
-"""The boat estimate, the two networks and the decision, as plain objects."""
+"""Following a voyage, the networks, and the decision for each turn."""

@@ -7,9 +7,9 @@ import math
 from pathlib import Path
 from typing import NamedTuple
 
-from usv_dnn_supervisor.guidance.levels import GOOD
+from usv_dnn_supervisor.guidance.envelope import allowed_pass, confine
+from usv_dnn_supervisor.guidance.measures import GOOD
 from usv_dnn_supervisor.guidance.settings import Plan
-from usv_dnn_supervisor.supervisor.envelope import confine
 from usv_dnn_supervisor.supervisor.networks import (
     Forecast,
     LevelPredictor,
@@ -72,7 +72,7 @@ def _close_enough(
 
     A boat that can barely make its turns may miss a waypoint on any settings, the mission's too.
     """
-    expected = forecast.passing <= max(situation.capture_radius, own.passing) + extra
+    expected = forecast.passing <= allowed_pass(situation.capture_radius, own.passing, extra)
     earlier = plan.capture_radius > situation.capture_radius
     return forecast.overreach <= extra or (expected and not earlier)
 
@@ -125,15 +125,20 @@ def decide(proposal: Proposal) -> Decision:
 class Supervisor:
     """All three steps in one place, with one model."""
 
-    def __init__(self, model: str | Path = "default") -> None:
+    def __init__(self, model: str | Path = "default", extra_passing: float = 0.0) -> None:
         """Loads a shipped model by its name, or the one in a directory."""
+        self.extra_passing = extra_passing
         self.directory = model_directory(model)
         self.predictor = LevelPredictor(self.directory)
         self.estimator = LosEstimator(self.directory)
 
     def __call__(self, situation: Situation) -> Decision:
         """The decision for one turn."""
-        return decide(propose(self.estimator, self.predictor, assess(self.predictor, situation)))
+        return decide(self.propose(assess(self.predictor, situation)))
+
+    def propose(self, assessment: Assessment) -> Proposal:
+        """The second step alone, as `los_estimator` takes it."""
+        return propose(self.estimator, self.predictor, assessment, self.extra_passing)
 
     def in_shadow(self, situation: Situation) -> Decision:
         """What comes of the turn in shadow mode: it is judged, and keeps the mission's settings."""

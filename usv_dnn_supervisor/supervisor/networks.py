@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import onnxruntime
 
-from usv_dnn_supervisor.guidance.errors import InputError
-from usv_dnn_supervisor.guidance.levels import BOUNDARIES, LEVELS
+from usv_dnn_supervisor.errors import InputError
+from usv_dnn_supervisor.guidance.measures import BOUNDARIES, LEVELS
 from usv_dnn_supervisor.guidance.settings import Plan
 from usv_dnn_supervisor.supervisor.situation import Situation
 

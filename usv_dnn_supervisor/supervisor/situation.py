@@ -3,12 +3,12 @@
 import math
 from typing import NamedTuple
 
+from usv_dnn_supervisor.estimation import drift, estimator
+from usv_dnn_supervisor.estimation.fix import Fix
+from usv_dnn_supervisor.guidance.envelope import least_capture, most_capture
 from usv_dnn_supervisor.guidance.geometry import Array, cross_track, distance, turn_angle, wrap
 from usv_dnn_supervisor.guidance.leg import Leg
 from usv_dnn_supervisor.guidance.settings import Settings
-from usv_dnn_supervisor.supervisor import drift, estimator
-from usv_dnn_supervisor.supervisor.envelope import least_capture, most_capture
-from usv_dnn_supervisor.supervisor.estimator import Fix
 
 HORIZON_S = 75.0  # to the networks, a leg that takes longer is one of this length
 
@@ -42,7 +42,7 @@ class Situation(NamedTuple):
     set_out: float  # m/s: the same two for the leg out
     push_out: float  # m/s
     set_doubt: float  # m/s: the standard deviation of set_out
-    boat_length: float  # this and the rest are described in `estimator.Boat`
+    boat_length: float  # this and the rest are described in `estimator.BoatEstimate`
     gain: float
     turn_rate: float
     lag: float

@@ -1,0 +1,1 @@
+"""Fixes and their checks, the boat estimate, and the profile that keeps it."""

@@ -1,0 +1,13 @@
+"""What navigation tells us."""
+
+from typing import NamedTuple
+
+
+class Fix(NamedTuple):
+    """One report of navigation, in the mission's frame and on the mission's clock."""
+
+    time: float
+    x: float
+    y: float
+    yaw: float
+    speed: float  # through the water or over ground

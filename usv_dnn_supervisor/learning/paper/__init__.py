@@ -1,0 +1,1 @@
+"""The paper's model, for its one boat."""

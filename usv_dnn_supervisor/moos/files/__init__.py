@@ -1,0 +1,1 @@
+"""Readers of mission files, behaviour files and logs."""

@@ -1,0 +1,1 @@
+"""The MOOS wire protocol, its two clients, and the helm's strings."""

@@ -1,0 +1,1 @@
+"""The parameters, the node table, and starting and stopping the processes."""

@@ -1,0 +1,34 @@
+"""What to tell a user whose installation lacks a package."""
+
+from importlib.util import find_spec
+
+from usv_dnn_supervisor.errors import InputError
+
+
+def _extra(name: str) -> str:
+    return f"in the checkout, run: pip install '.[{name}]'"
+
+
+_ROS = f"source your ROS 2 workspace, or, {_extra('ros')} ./usv_msgs"
+_ADVICE = {
+    **dict.fromkeys(("rclpy", "usv_msgs", "diagnostic_msgs", "rcl_interfaces"), _ROS),
+    **dict.fromkeys(("nav_msgs", "sensor_msgs", "visualization_msgs"), _ROS),
+    **dict.fromkeys(("jinja2", "numba", "tqdm"), _extra("sim")),
+    **dict.fromkeys(("jax", "matplotlib", "onnx", "optax"), _extra("train")),
+    **{name: f"run: pip install {name}" for name in ("onnxruntime", "pyproj")},
+}
+
+
+def how_to_install(error: ImportError) -> str:
+    """One line that names the missing package and its cure; empty if it is none of ours."""
+    package = (error.name or "").partition(".")[0]
+    return f"{package} is not installed: {_ADVICE[package]}" if package in _ADVICE else ""
+
+
+def require_ros() -> None:
+    """Raises `InputError` unless nodes can be started; quick, since it loads no ROS library."""
+    for package in ("rclpy", "usv_msgs"):
+        spec = find_spec(package)
+        # The source folder usv_msgs/ passes for a package, but one with no origin.
+        if spec is None or spec.origin is None:
+            raise InputError(how_to_install(ImportError(name=package)))

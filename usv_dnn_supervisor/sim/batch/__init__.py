@@ -1,0 +1,1 @@
+"""Many voyages at once, compiled, with no sockets."""

@@ -1,0 +1,1 @@
+"""The live vessel: a simulated MOOS community around its own MOOSDB."""

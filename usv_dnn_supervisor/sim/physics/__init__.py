@@ -1,0 +1,1 @@
+"""One step of the hull, the autopilot and the helm."""

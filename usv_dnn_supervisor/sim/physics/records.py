@@ -1,0 +1,149 @@
+"""Scenarios and voyages as numpy records, which compiled code reads by name and can copy."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import fields
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from usv_dnn_supervisor.errors import InputError
+from usv_dnn_supervisor.guidance.leg import Leg
+from usv_dnn_supervisor.guidance.settings import Plan, Settings
+from usv_dnn_supervisor.sim.scenarios.boat import (
+    MAX_LATE_STEPS,
+    MAX_THRUST_POINTS,
+    Autopilot,
+    Hull,
+    SimMarine,
+)
+from usv_dnn_supervisor.sim.scenarios.scenario import Scenario, Sea
+
+Record: TypeAlias = Any  # one element of a structured array
+Records: TypeAlias = Any  # a structured array
+
+PID_MEMORY = 9  # pMarinePID averages this many differences
+TRAIL = MAX_LATE_STEPS + 1
+LAW_CONSTANTS = 4
+HELM_SLIP = 1.0005  # separate programs never quite keep step; this is the slip seen in real logs
+
+
+def _record(*members: str | tuple[Any, ...]) -> np.dtype[np.void]:
+    """A record type, in which a bare name is a float."""
+    return np.dtype([(m, float) if isinstance(m, str) else m for m in members], align=True)
+
+
+def _numbers(kind: Any) -> list[str]:
+    return [field.name for field in fields(kind) if field.name != "thrust_map"]
+
+
+_HULL, _SIM_MARINE, _AUTOPILOT, _SEA = map(_numbers, (Hull, SimMarine, Autopilot, Sea))
+_SETTINGS = _record(*Settings._fields)
+_STRAY = _record("raw", "smooth")
+_PID = _record("integral", ("errors", float, PID_MEMORY), ("ticks", int))
+LEG = _record(*((name, kind) for name, kind in Leg.__annotations__.items()))
+PLAN = _record(*Plan._fields)
+
+# What does not change during a voyage.
+SETUP = _record(
+    ("kinematic", bool),
+    ("hull", _record(*_HULL)),
+    ("sim_marine", _record(*_SIM_MARINE)),
+    ("thrusts", float, MAX_THRUST_POINTS),
+    ("speeds", float, MAX_THRUST_POINTS),
+    ("autopilot", _record(*_AUTOPILOT)),
+    ("sea", _record(*_SEA)),
+    "helm_period",
+    "step_period",
+    "autopilot_period",
+    ("steps_per_fix", int),
+    ("late_steps", int),
+    "order_delay",
+    "compass_error",
+    ("speed_over_ground", bool),
+    ("law", int),  # see `laws`; 0 is the helm's own
+    ("constants", float, LAW_CONSTANTS),
+)
+
+# All that does. A copy of it goes on exactly as the original would.
+STATE = _record(
+    *("time", "next_step", "next_helm", "next_autopilot", ("steps", int), ("random", np.uint64)),
+    # The true boat; surge and sway are through the water.
+    *("x", "y", "yaw", "surge", "sway", "yaw_rate", "rudder", "thrust"),
+    *("gust", "wave", "wave_rate", ("stray_east", _STRAY), ("stray_north", _STRAY)),
+    ("trail", float, (TRAIL, 4)),
+    # What its programs last said.
+    *("fix_x", "fix_y", "fix_yaw", "fix_speed", "desired_yaw", "desired_speed"),
+    *("order_time", "heard_yaw", "desired_rudder", "desired_thrust"),
+    *(("heading_pid", _PID), ("speed_pid", _PID)),
+    # The helm; `leg` is an index into the legs of all voyages.
+    *(("leg", int), ("driving", bool), ("finished", bool), ("captures", int)),
+    *("nearest", "crab", ("settings", _SETTINGS)),
+    # The supervisor.
+    *(("posted", _SETTINGS), ("in_turn", _SETTINGS), ("decided", bool), ("updates", int)),
+    "aligned_s",
+    # The score.
+    *("error", "scored_s", "error_sum", "squared_sum", "timed_sum", "max_error"),
+    *("rudder_travel", "sampled_rudder", "next_sample"),
+    *(("past_middle", bool), "stretch_error", "stretch_s", "last_stretch"),
+    *("closest_ahead", "closest_behind", "closest_left"),
+)
+
+
+def _values(source: Any, names: list[str]) -> tuple[float, ...]:
+    return tuple(getattr(source, name, 0.0) for name in names)
+
+
+def _setup(scenario: Scenario) -> tuple[Any, ...]:
+    boat = scenario.boat
+    kinematic = isinstance(boat.hull, SimMarine)
+    points = list(boat.hull.thrust_map) if isinstance(boat.hull, SimMarine) else [(0.0, 0.0)]
+    if len(points) > MAX_THRUST_POINTS or boat.late_steps > MAX_LATE_STEPS:
+        raise InputError(
+            f"{boat.name} may have {MAX_THRUST_POINTS} points in its thrust map, "
+            f"and navigation that is {MAX_LATE_STEPS} steps late, at most"
+        )
+    points += [(math.inf, points[-1][1])] * (MAX_THRUST_POINTS - len(points))
+    return (
+        kinematic,
+        _values(boat.hull, _HULL),
+        _values(boat.hull, _SIM_MARINE),
+        *zip(*points, strict=True),
+        _values(boat.autopilot, _AUTOPILOT),
+        _values(scenario.sea, _SEA),
+        HELM_SLIP / boat.helm_rate,
+        1 / boat.step_rate,
+        1 / (boat.step_rate if boat.autopilot.coupled else boat.autopilot.rate),
+        boat.steps_per_fix,
+        boat.late_steps,
+        boat.order_delay,
+        boat.compass_error,
+        boat.speed_over_ground,
+        0,
+        (0.0,) * LAW_CONSTANTS,
+    )
+
+
+def pack(scenarios: Sequence[Scenario]) -> tuple[Records, Records]:
+    """The setups, and the states at the start of the voyages."""
+    setups = np.array([_setup(scenario) for scenario in scenarios], SETUP)
+    states = np.zeros(len(scenarios), STATE)
+    starts = np.array([scenario.start for scenario in scenarios], float).reshape(-1, 4)
+    states["x"], states["y"], states["yaw"], states["surge"] = starts.T
+    states["fix_x"], states["fix_y"], states["fix_yaw"], states["fix_speed"] = starts.T
+    states["trail"] = starts[:, None, :]
+    states["random"] = [scenario.seed % 2**64 for scenario in scenarios]
+    states["settings"] = [scenario.behaviour.settings for scenario in scenarios]
+    states["posted"] = states["in_turn"] = states["settings"]
+    states["driving"] = True
+    states["nearest"] = math.inf
+    first = np.array([(s.behaviour.points or [(0, 0)])[0] for s in scenarios]).reshape(-1, 2)
+    states["closest_ahead"] = np.hypot(*(first - starts[:, :2]).T)
+    states["desired_yaw"] = states["heard_yaw"] = states["yaw"]
+    # Successive seeds spread the programs' first ticks evenly, by steps that never repeat.
+    helm, autopilot = (0.5 + np.outer((0.6180339887, 0.7548776662), states["random"] % 2**20)) % 1
+    states["next_step"] = setups["step_period"]
+    states["next_helm"] = helm * setups["helm_period"]
+    autopilot[setups["autopilot"]["coupled"] > 0] = 0.999
+    states["next_autopilot"] = autopilot * setups["autopilot_period"]
+    return setups, states

@@ -1,0 +1,1 @@
+"""What is sailed: boats, missions and weather."""

@@ -1,0 +1,1 @@
+"""The operator's tools: one module or package for each command."""

@@ -1,0 +1,80 @@
+"""Checks the packages, the models and the state directory."""
+
+import platform
+import statistics
+import timeit
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from usv_dnn_supervisor.estimation import estimator
+from usv_dnn_supervisor.estimation.fix import Fix
+from usv_dnn_supervisor.guidance.behaviour import Behaviour
+from usv_dnn_supervisor.guidance.leg import Leg
+from usv_dnn_supervisor.guidance.settings import Plan, Settings
+from usv_dnn_supervisor.runtime.parameters import USUAL_LENGTH, Parameters
+from usv_dnn_supervisor.runtime.requirements import require_ros
+from usv_dnn_supervisor.supervisor.situation import Situation, describe
+from usv_dnn_supervisor.tools.doctor.finding import Finding
+
+_CORNER = Behaviour("", ((0.0, 0.0), (80.0, 0.0), (80.0, 80.0)), 2.0, Settings(8.0, 1.0, 5.0))
+
+
+def packages(_: Parameters) -> Iterator[Finding]:
+    """ROS, and messages that were built from this version."""
+    require_ros()
+    from usv_dnn_supervisor.nodes.messages import check_fields
+    from usv_dnn_supervisor.nodes.probe import middleware
+    from usv_dnn_supervisor.supervisor.networks import Forecast
+
+    check_fields(Situation, Forecast, Plan, Leg, estimator.BoatEstimate)
+    parts = [
+        f"Python {platform.python_version()} on {platform.machine()}",
+        middleware(),
+        "pymoos" if find_spec("pymoos") else "the built-in MOOS client",
+    ]
+    yield Finding("install", "ok", ", ".join(parts))
+
+
+def models(config: Parameters) -> Iterator[Finding]:
+    """Both networks load, and how long each takes."""
+    from usv_dnn_supervisor.supervisor.decision import Supervisor
+
+    supervisor = Supervisor(config.model)
+    fix, state = Fix(0.0, 20.0, 0.0, 0.0, 2.0), estimator.new_state(USUAL_LENGTH)
+    turn = Situation(*map(float, describe(_CORNER.leg(1, (0.0, 0.0)), fix, state)))
+    if (reason := supervisor(turn).reason).endswith("gave no number"):
+        yield Finding("models", "fail", reason)
+        return
+    plan = Plan.holding(turn.settings)
+    calls = (
+        lambda: supervisor.predictor.forecast(turn, plan),
+        lambda: supervisor.estimator.propose(turn),
+    )
+    first, second = (1e6 * statistics.median(timeit.repeat(c, number=1, repeat=500)) for c in calls)
+    text = f"{config.model}: DNN-1 takes {first:.0f} us, and DNN-2 {second:.0f} us"
+    yield Finding("models", "ok", text)
+
+
+def state(config: Parameters) -> Iterator[Finding]:
+    """The mission's settings can be saved, and none are still owed to a helm."""
+    directory = config.state_path
+    nearest = next(path for path in (directory, *directory.resolve().parents) if path.exists())
+    try:
+        with TemporaryFile(dir=nearest, buffering=0) as file:
+            file.write(bytes(16384))
+    except OSError as error:
+        yield Finding("state", "fail", f"cannot write in {nearest}: {error.strerror}")
+        return
+    profiles = ", ".join(map(_vehicle, sorted(directory.glob("*.profile.json")))) or "no boat yet"
+    yield Finding("state", "ok", f"{directory} has the profile of {profiles}")
+    for ledger in directory.glob("*.ledger.jsonl"):
+        text = (
+            f"{_vehicle(ledger)} may have settings of ours; a running supervisor puts its own back"
+        )
+        yield Finding("state", "warn", text)
+
+
+def _vehicle(path: Path) -> str:
+    return path.name.partition(".")[0]

@@ -1,0 +1,1 @@
+"""What the tools share to read, score and replay a log."""

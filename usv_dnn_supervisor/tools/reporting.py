@@ -1,0 +1,114 @@
+"""Puts what the simulator and the supervisor give into the terms of a report."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from usv_dnn_supervisor.guidance.behaviour import Behaviour
+from usv_dnn_supervisor.guidance.geometry import Point
+from usv_dnn_supervisor.guidance.settings import Settings
+from usv_dnn_supervisor.report.content import Paste, Series, Track, Turn, Voyage
+from usv_dnn_supervisor.tools.logs.scoring import Fixes, passages_of, score
+
+if TYPE_CHECKING:  # these load numba and onnxruntime, which scoring a log does not need
+    from usv_dnn_supervisor.sim.batch.sailing import Result
+    from usv_dnn_supervisor.sim.scenarios.scenario import Scenario
+    from usv_dnn_supervisor.supervisor.decision import Decision
+
+
+USUAL_LEAD = 8.0  # m
+
+
+def route_of(behaviour: Behaviour, origin: Point | None = None) -> tuple[Point, ...]:
+    """The line to draw: from the origin if that leg is followed, and closed if it is repeated."""
+    way_there = (origin,) if origin and behaviour.lead_to_start else ()
+    return way_there + behaviour.points + (behaviour.points[:1] if behaviour.repeats else ())
+
+
+def summary(voyage: Voyage, opening: str) -> str:
+    """One sentence on a sailed voyage."""
+    mean = voyage.measures.mean_error_m if voyage.measures else 0.0
+    sentence = f"{opening} {mean:.2f} m from its route on average"
+    if worst := max(voyage.turns, key=lambda turn: turn.max_error_m or 0.0, default=None):
+        sentence += (
+            f", and strayed furthest at waypoint {worst.waypoint} of {worst.behaviour}, "
+            f"by {worst.max_error_m:.1f} m"
+        )
+    return sentence + "."
+
+
+def weighted_errors(rows: Iterable[tuple[float, float, float]]) -> tuple[float, float]:
+    """The means of two errors, from rows that begin with their seconds; NaN if there are none."""
+    seconds, *errors = np.array(list(rows)).reshape(-1, 3).T
+    alone, supervised = (float(seconds @ e) / (float(seconds.sum()) or math.nan) for e in errors)
+    return alone, supervised
+
+
+def expected_errors(turns: Iterable[Turn]) -> tuple[float, float]:
+    """The mean error that is predicted over these turns: alone, and under the supervisor."""
+    return weighted_errors(
+        (turn.duration_s, turn.mission_error_m, turn.supervised_error_m)
+        for turn in turns
+        if turn.duration_s
+        and turn.mission_error_m is not None
+        and turn.supervised_error_m is not None
+    )
+
+
+def lacking_lines(behaviour: Behaviour) -> tuple[Paste, ...]:
+    """What the behaviour's block needs before the supervisor can act on it."""
+    lines = ["updates = WPT_UPDATE"] * (not behaviour.update_variable)
+    lines += [f"lead = {USUAL_LEAD:g}"] * (behaviour.settings.lead <= 0)
+    purpose = f"The supervisor can act on {behaviour.name} only if you add"
+    return (Paste(purpose, tuple(lines)),) if lines else ()
+
+
+def with_decision(turn: Turn, decision: "Decision") -> Turn:
+    """The turn with what the supervisor expected and chose."""
+    if not math.isfinite(decision.mission_forecast.mean_error):
+        return turn._replace(reason=decision.reason)
+    return turn._replace(
+        mission_level=decision.mission_forecast.level,
+        mission_error_m=decision.mission_forecast.mean_error,
+        supervised_level=decision.forecast.level,
+        supervised_error_m=decision.forecast.mean_error,
+        settings=decision.plan if decision.retune else None,
+        reason=decision.reason,
+    )
+
+
+def reported_voyage(
+    name: str,
+    scenario: "Scenario",
+    result: "Result",
+    decisions: "Mapping[int, Decision] | None" = None,
+) -> Voyage:
+    """A recorded voyage of the simulator. `decisions`, by step, stand in for the result's own."""
+    behaviour, rows = scenario.behaviour, result.track
+    routes = (route_of(behaviour, scenario.start[:2]),)
+    if not len(rows):  # it began within the capture radius of its only waypoint
+        return Voyage(name, routes, (), result.measures)
+    steps = rows["step"].astype(np.intp)
+    legs = [behaviour.leg(step, scenario.start[:2]) for step in range(steps.max() + 1)]
+    passages = passages_of(behaviour, legs, len(result.measures.closest_approach_m))
+    time, x, y = (np.array(rows[column]) for column in ("time", "x", "y"))
+    weight = np.diff(time, prepend=time[0])
+    error, _, turns = score(Fixes(time, x, y, weight, steps), passages, scenario.boat.length)
+
+    # The simulator saw every step of the hull, and not only the fixes.
+    for step, closest in enumerate(result.measures.closest_approach_m):
+        if step in turns:
+            turns[step] = turns[step]._replace(closest_approach_m=closest)
+    for step, decision in (decisions or {t.step: t.decision for t in result.turns}).items():
+        if step in turns:
+            turns[step] = with_decision(turns[step], decision)
+    return Voyage(
+        name,
+        routes,
+        tuple(turns.values()),
+        result.measures,
+        Track(time, x, y, error),
+        {field: Series(time, np.array(rows[field])) for field in Settings._fields},
+    )

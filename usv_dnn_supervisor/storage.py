@@ -1,8 +1,12 @@
-"""Writing files that must outlast a power cut."""
+"""Writing files."""
 
 import os
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+from usv_dnn_supervisor.errors import InputError
 
 
 def write_atomically(path: Path, text: str) -> None:
@@ -15,3 +19,13 @@ def write_atomically(path: Path, text: str) -> None:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
+
+
+@contextmanager
+def writing_in(folder: Path) -> Iterator[None]:
+    """Makes the folder, and turns a failure to write there into an `InputError`."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        yield
+    except OSError as error:
+        raise InputError(f"cannot write {error.filename or folder}: {error.strerror}") from error

@@ -2,6 +2,8 @@
 
 import errno
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -233,3 +235,12 @@ def test_a_quiet_moosdb_is_asked_for_an_echo(rig):
     rig.now += 2
     rig.exchange()
     assert len(rig.posted("USV_ECHO")) == count + 1
+
+
+def test_a_ledger_of_version_1_is_paid(new_rig, tmp_path):
+    rig = new_rig().retuned()
+    rig.kill()
+    rig.restart_moosdb()  # which had a copy
+    shutil.copy(Path(__file__).parents[1] / "data" / "version-1" / FILE, tmp_path)
+    rig.start(active=False)
+    restored(rig)

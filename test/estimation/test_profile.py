@@ -13,7 +13,7 @@ from usv_dnn_supervisor.estimation.profile import (
 )
 from usv_dnn_supervisor.supervisor.turn_tracker import TurnTracker
 
-VERSION_1 = Path(__file__).parent.parent / "data" / "otter-v1.profile.json"
+VERSION_1 = Path(__file__).parent.parent / "data" / "version-1" / "otter.profile.json"
 
 
 def test_a_profile_of_format_1_opens_whole(tmp_path):

@@ -8,8 +8,7 @@ from usv_msgs import msg
 from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.estimation.estimator import BoatEstimate
 from usv_dnn_supervisor.estimation.fix import Fix
-from usv_dnn_supervisor.guidance.behaviour import Behaviour
-from usv_dnn_supervisor.guidance.leg import Leg
+from usv_dnn_supervisor.guidance.behaviour import Behaviour, Leg
 from usv_dnn_supervisor.guidance.settings import Plan
 from usv_dnn_supervisor.nodes.messages import check_fields, from_message, to_message
 from usv_dnn_supervisor.supervisor.decision import Assessment, Decision, Proposal

@@ -11,8 +11,7 @@ from usv_dnn_supervisor.benchmark import rivals
 from usv_dnn_supervisor.benchmark.ablations import Decide, ablations
 from usv_dnn_supervisor.benchmark.cases import Case
 from usv_dnn_supervisor.benchmark.ceiling import ceiling
-from usv_dnn_supervisor.benchmark.forecasts import Accuracy, accuracy
-from usv_dnn_supervisor.benchmark.scores import Baseline, Scores
+from usv_dnn_supervisor.benchmark.scores import Accuracy, Baseline, Scores, accuracy
 from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.estimation.profile import Profile
 from usv_dnn_supervisor.guidance.envelope import allowed_pass
@@ -40,12 +39,9 @@ class Contest:
     beyond_envelope: dict[str, Array] = field(default_factory=dict)
     forecasts: Accuracy | None = None
 
-    def numbers(self, *keys: str) -> NDArray[np.intp]:
-        """For each case, a number that it shares with those that agree in these fields."""
-        return _numbers(self.cases, *keys)
 
-
-def _numbers(cases: Sequence[Case], *keys: str) -> NDArray[np.intp]:
+def numbered(cases: Sequence[Case], *keys: str) -> NDArray[np.intp]:
+    """For each case, a number that it shares with those that agree in these fields."""
     seen: dict[tuple[str, ...], int] = {}
     kinds = (tuple(getattr(case, key) for key in keys) for case in cases)
     return np.array([seen.setdefault(kind, len(seen)) for kind in kinds])
@@ -100,7 +96,7 @@ def hold_contest(cases: Sequence[Case], supervisor: Supervisor, effort: float = 
     """`effort` scales the searches for the rivals' constants and for the ceiling."""
     fleet = Fleet([case.scenario for case in cases])
     contest = Contest(
-        cases, Baseline(fleet, _numbers(cases, "boat", "stock"), supervisor.extra_passing)
+        cases, Baseline(fleet, numbered(cases, "boat", "stock"), supervisor.extra_passing)
     )
     scores, baseline, constants = contest.scores, contest.baseline, {}
     if not baseline.counted.any():

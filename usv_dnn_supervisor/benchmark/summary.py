@@ -4,7 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from usv_dnn_supervisor.benchmark.contest import BEST_RULE, CEILING, COLD, CONSTANT, WARM, Contest
+from usv_dnn_supervisor.benchmark.contest import (
+    BEST_RULE,
+    CEILING,
+    COLD,
+    CONSTANT,
+    WARM,
+    Contest,
+    numbered,
+)
 from usv_dnn_supervisor.benchmark.scores import Scores
 from usv_dnn_supervisor.guidance.geometry import Array
 
@@ -14,7 +22,7 @@ RESAMPLES = 4000
 def _ratio(contest: Contest, logarithms: Array) -> dict[str, float]:
     """The 95% interval comes from drawing whole boats anew, as a boat's voyages are much alike."""
     counted = contest.baseline.counted
-    boats = np.unique(contest.numbers("boat")[counted], return_inverse=True)[1]
+    boats = np.unique(numbered(contest.cases, "boat")[counted], return_inverse=True)[1]
     totals, counts = np.bincount(boats, logarithms[counted]), np.bincount(boats)
     drawn = np.random.default_rng(0).integers(len(totals), size=(RESAMPLES, len(totals)))
     low, high = np.quantile(totals[drawn].sum(axis=1) / counts[drawn].sum(axis=1), (0.025, 0.975))

@@ -135,10 +135,7 @@ class Bridge:
 
     def warnings(self) -> dict[str, str]:
         """What the operator should know besides the status, by subject; empty where nothing."""
-        return {
-            "ledger": self.store.fault or self.store.damage,
-            "decision": self._turns.fault,
-        }
+        return {"ledger": self.store.fault or self.store.damage, "decision": self._turns.fault}
 
     def _stand(self, live: Connection, now: float) -> HelmStatus:
         helm, warp = self._helm, self.clock.warp

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from usv_dnn_supervisor.bridge.helm.status import HelmStatus
 from usv_dnn_supervisor.bridge.outbox import CLIENT_NAME, Outbox
-from usv_dnn_supervisor.guidance.leg import Leg
+from usv_dnn_supervisor.guidance.behaviour import Leg
 from usv_dnn_supervisor.guidance.settings import Plan
 from usv_dnn_supervisor.moos.text import fields
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from usv_dnn_supervisor.bridge.authorship import Authorship
-from usv_dnn_supervisor.bridge.exchange import Exchange
+from usv_dnn_supervisor.bridge.exchange import Authorship, Exchange
 from usv_dnn_supervisor.bridge.ledger.store import LedgerStore
 from usv_dnn_supervisor.bridge.outbox import Outbox
 from usv_dnn_supervisor.bridge.turn_plans import Allowance

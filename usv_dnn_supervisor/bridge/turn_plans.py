@@ -1,8 +1,8 @@
 """Which settings the helm should have now, from the decisions on its turns."""
 
 from usv_dnn_supervisor.bridge.helm.status import HelmStatus
+from usv_dnn_supervisor.guidance.behaviour import Leg
 from usv_dnn_supervisor.guidance.envelope import violation
-from usv_dnn_supervisor.guidance.leg import Leg
 from usv_dnn_supervisor.guidance.settings import Plan, Settings, scheduled
 
 UPDATES_A_LEG = 2  # restores do not count

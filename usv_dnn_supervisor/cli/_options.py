@@ -82,3 +82,15 @@ extra_passing_option = click.option(
     callback=checked(SPECS["extra_passing"].parse),
     help=SPECS["extra_passing"].description,
 )
+
+
+def out_option(name: str, holds: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """The folder for a command's files: `out/NAME` unless another is given."""
+    folder = click.Path(file_okay=False, path_type=Path)
+    return click.option(
+        "--out",
+        type=folder,
+        default=Path("out", name),
+        show_default=True,
+        help=f"Where {holds} go.",
+    )

@@ -11,6 +11,7 @@ import click
 from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.report.content import Report
 from usv_dnn_supervisor.report.tables import Table, measures_table, turns_table
+from usv_dnn_supervisor.storage import writing_in
 
 FORMAT_VERSION = 1
 MAX_TURNS = 15  # in a terminal; JSON has them all
@@ -88,11 +89,8 @@ def write_report(report: Report, path: Path) -> None:
     if path.suffix.lower() in (".alog", ".bhv", ".moos", ".gz"):
         raise InputError(f"--report {path} would replace a mission or a log; name an .html file")
     text = render_chart(report.voyages) if path.suffix.lower() == ".svg" else render_page(report)
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+    with writing_in(path.parent):
         path.write_text(text, encoding="utf-8", errors="replace")
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from error
 
 
 def answer(

@@ -5,9 +5,9 @@ from pathlib import Path
 import click
 
 from usv_dnn_supervisor.cli._models import effort_option
-from usv_dnn_supervisor.cli._options import extra_passing_option, model_option
+from usv_dnn_supervisor.cli._options import extra_passing_option, model_option, out_option
 from usv_dnn_supervisor.cli._output import echo, json_option, json_text, print_json, print_table
-from usv_dnn_supervisor.errors import InputError
+from usv_dnn_supervisor.storage import writing_in
 
 
 @click.command()
@@ -20,13 +20,7 @@ from usv_dnn_supervisor.errors import InputError
     help="Sail this hull in place of the test boats. May be repeated.",
 )
 @effort_option
-@click.option(
-    "--out",
-    type=click.Path(file_okay=False, path_type=Path),
-    default=Path("out", "benchmark"),
-    show_default=True,
-    help="Where results.json and benchmark.svg go.",
-)
+@out_option("benchmark", "results.json and benchmark.svg")
 @extra_passing_option
 @json_option
 def command(
@@ -40,20 +34,16 @@ def command(
     """Measure the models against tuned rivals, on boats that they have never seen."""
     from usv_dnn_supervisor.benchmark.cases import benchmark_boats, cases
     from usv_dnn_supervisor.benchmark.contest import hold_contest
-    from usv_dnn_supervisor.benchmark.plot import plot
     from usv_dnn_supervisor.benchmark.summary import summarise
-    from usv_dnn_supervisor.benchmark.tables import tables
+    from usv_dnn_supervisor.benchmark.tables import plot, tables
     from usv_dnn_supervisor.sim.scenarios.hull_files import load_boat
     from usv_dnn_supervisor.supervisor.decision import Supervisor
 
     boats = [load_boat(hull) for hull in hulls] or benchmark_boats()
-    try:
-        out.mkdir(parents=True, exist_ok=True)
+    with writing_in(out):
         summary = summarise(hold_contest(cases(boats), Supervisor(model, extra_passing), effort))
         (out / "results.json").write_text(json_text(summary), encoding="utf-8")
         plot(summary, out / "benchmark.svg")
-    except OSError as error:
-        raise InputError(f"cannot write to {out}: {error.strerror}") from error
     if as_json:
         print_json(summary)
         return

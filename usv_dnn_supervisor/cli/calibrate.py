@@ -6,13 +6,7 @@ from pathlib import Path
 
 import click
 
-from usv_dnn_supervisor.cli._options import (
-    bhv_option,
-    length_option,
-    logs_argument,
-    model_option,
-    state_option,
-)
+from usv_dnn_supervisor.cli import _options
 from usv_dnn_supervisor.cli._output import echo, json_option, print_json, print_notes, print_table
 from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.estimation.profile import profile_path, read_profile
@@ -31,12 +25,12 @@ def _vehicle(logs: list[Logbook]) -> str:
 
 
 @click.command()
-@logs_argument
-@length_option
+@_options.logs_argument
+@_options.length_option
 @click.option("--vehicle", metavar="NAME", help="Its MOOS community, if not that of the logs.")
-@state_option
-@bhv_option
-@model_option
+@_options.state_option
+@_options.bhv_option
+@_options.model_option
 @json_option
 def command(
     logs: tuple[Path, ...],

@@ -5,10 +5,11 @@ from pathlib import Path
 import click
 
 from usv_dnn_supervisor.cli import _output
-from usv_dnn_supervisor.errors import InputError
+from usv_dnn_supervisor.cli._options import out_option
 from usv_dnn_supervisor.report.content import Report, Voyage
 from usv_dnn_supervisor.report.tables import change, measures_table
 from usv_dnn_supervisor.runtime.requirements import require_ros
+from usv_dnn_supervisor.storage import writing_in
 
 
 def _report(voyages: list[Voyage]) -> Report:
@@ -29,13 +30,7 @@ def _report(voyages: list[Voyage]) -> Report:
 @click.command()
 @click.option("--model", default="default", show_default=True, help="Of the supervised boat.")
 @click.option("--time-warp", type=click.FloatRange(1, 50), default=20.0, show_default=True)
-@click.option(
-    "--out",
-    type=click.Path(file_okay=False, path_type=Path),
-    default="out/demo",
-    show_default=True,
-    help="Where report.html and results.json go.",
-)
+@out_option("demo", "report.html and results.json")
 @_output.json_option
 def command(model: str, time_warp: float, out: Path, as_json: bool) -> None:
     """Sail one simulated boat alone and one supervised, and compare them.
@@ -58,10 +53,8 @@ def command(model: str, time_warp: float, out: Path, as_json: bool) -> None:
     report = _report(voyages)
     results = _output.json_text({"model": model} | {each.name: each.as_json() for each in voyages})
     _output.write_report(report, out / "report.html")
-    try:
+    with writing_in(out):
         (out / "results.json").write_text(results + "\n", encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"cannot write {out / 'results.json'}: {error.strerror}") from error
     if as_json:
         click.echo(results)
     else:

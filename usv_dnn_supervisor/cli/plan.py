@@ -4,18 +4,7 @@ from pathlib import Path
 
 import click
 
-from usv_dnn_supervisor.cli._options import (
-    FILE,
-    behaviour_option,
-    checked,
-    current_option,
-    extra_passing_option,
-    length_option,
-    model_option,
-    pair,
-    profile_option,
-    state_option,
-)
+from usv_dnn_supervisor.cli import _options
 from usv_dnn_supervisor.cli._output import answer, json_option, report_option
 from usv_dnn_supervisor.estimation.profile import profile_path, read_profile
 from usv_dnn_supervisor.moos.files.bhv import read_bhv
@@ -36,21 +25,21 @@ def _saved_profile(state_dir: Path, vehicle: str | None) -> tuple[Path | None, s
 
 
 @click.command()
-@click.argument("mission", metavar="MISSION.bhv", type=FILE)
-@behaviour_option
-@current_option
+@click.argument("mission", metavar="MISSION.bhv", type=_options.FILE)
+@_options.behaviour_option
+@_options.current_option
 @click.option(
     "--start",
     metavar="X,Y",
-    callback=checked(pair),
+    callback=_options.checked(_options.pair),
     help="Where the boat comes from, in metres.  [default: 0,0]",
 )
-@length_option
-@profile_option
+@_options.length_option
+@_options.profile_option
 @click.option("--vehicle", metavar="NAME", help="Whose saved profile, if there are several.")
-@state_option
-@model_option
-@extra_passing_option
+@_options.state_option
+@_options.model_option
+@_options.extra_passing_option
 @json_option
 @report_option
 def command(

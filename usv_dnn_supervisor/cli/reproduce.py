@@ -5,9 +5,10 @@ from pathlib import Path
 import click
 
 from usv_dnn_supervisor.cli._models import effort_option
+from usv_dnn_supervisor.cli._options import out_option
 from usv_dnn_supervisor.cli._output import echo, json_option, json_text, print_json, print_table
 from usv_dnn_supervisor.cli.dataset import SIZES
-from usv_dnn_supervisor.errors import InputError
+from usv_dnn_supervisor.storage import writing_in
 
 LEAST_TURNS = 2000  # with fewer, the held-out turns may lack the rarest level
 MOST_SEEDS = 20
@@ -22,13 +23,7 @@ MOST_SEEDS = 20
     help="How many times each network is trained.",
 )
 @effort_option
-@click.option(
-    "--out",
-    type=click.Path(file_okay=False, path_type=Path),
-    default=Path("out", "reproduce"),
-    show_default=True,
-    help="Where results.json and the figures go.",
-)
+@out_option("reproduce", "results.json and the figures")
 @json_option
 def command(seeds: int, effort: float, out: Path, as_json: bool) -> None:
     """Make the paper's tables and figures from our data, beside its numbers.
@@ -43,15 +38,12 @@ def command(seeds: int, effort: float, out: Path, as_json: bool) -> None:
     from usv_dnn_supervisor.tools.demo.mission import paper_scenario
 
     turns = max(round(min(effort, 1) * SIZES["paper"]), LEAST_TURNS)
-    try:
-        out.mkdir(parents=True, exist_ok=True)
+    with writing_in(out):
         data = paper_turns(Recipe("paper", 0, turns))
         study = run_study(data, paper_scenario(), range(seeds), effort)
         summary = {"turns": turns, **summarise(study)}
         (out / "results.json").write_text(json_text(summary), encoding="utf-8")
         files = [out / "results.json", *draw(study, out)]
-    except OSError as error:
-        raise InputError(f"cannot write to {out}: {error.strerror}") from error
     if as_json:
         print_json(summary)
         return

@@ -5,34 +5,29 @@ from pathlib import Path
 
 import click
 
-from usv_dnn_supervisor.cli._options import (
-    FILE,
-    behaviour_option,
-    current_option,
-    extra_passing_option,
-    length_option,
-    profile_option,
-)
+from usv_dnn_supervisor.cli import _options
 from usv_dnn_supervisor.cli._output import answer, echo, json_option, report_option
 from usv_dnn_supervisor.runtime.parameters import USUAL_LENGTH
 
 
 @click.command()
-@click.argument("mission", metavar="MISSION.moos", type=FILE)
-@current_option
+@click.argument("mission", metavar="MISSION.moos", type=_options.FILE)
+@_options.current_option
 @click.option(
     "--supervisor",
     default="off",
     metavar="off|default|paper|DIR",
     help="Sail a second time, under this model.  [default: off]",
 )
-@behaviour_option
-@click.option("--bhv", type=FILE, metavar="FILE", help="In place of the helm's behaviour file.")
+@_options.behaviour_option
+@click.option(
+    "--bhv", type=_options.FILE, metavar="FILE", help="In place of the helm's behaviour file."
+)
 @click.option("--hull", metavar="NAME|FILE", help="One of our hulls, in place of uSimMarine.")
-@length_option
-@profile_option
-@click.option("--alog", type=FILE, metavar="FILE", help="Also write the voyage as a log.")
-@extra_passing_option
+@_options.length_option
+@_options.profile_option
+@click.option("--alog", type=_options.FILE, metavar="FILE", help="Also write the voyage as a log.")
+@_options.extra_passing_option
 @json_option
 @report_option
 def command(

@@ -15,10 +15,7 @@ from usv_dnn_supervisor.report.tables import Table
 @model_option
 @seed_option
 @click.option(
-    "--dataset",
-    "source",
-    type=click.Path(path_type=Path),
-    help="[default: out/datasets/MODEL.npz]",
+    "--dataset", "source", type=click.Path(path_type=Path), help="[default: out/datasets/MODEL.npz]"
 )
 @effort_option
 @click.option(

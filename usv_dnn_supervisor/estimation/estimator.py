@@ -183,16 +183,11 @@ def _sample(state: Array, fix: Fix, ordered_speed: float, dt: float) -> bool:
 
 def boat_of(state: Array, speed: float) -> BoatEstimate:
     """The estimate, for a voyage at this ordered speed."""
-    turns = steering.estimate(state[EVIDENCE:], state[LENGTH], speed)
+    turning = steering.estimate(state[EVIDENCE:], state[LENGTH], speed)
+    gain, turn_rate, lag, delay, learned_speed, confidence, misfit = turning
     return BoatEstimate(
         state[LENGTH],
-        turns.gain,
-        turns.turn_rate,
-        turns.lag,
-        turns.delay,
-        turns.learned_speed,
-        turns.confidence,
-        turns.misfit,
+        *(gain, turn_rate, lag, delay, learned_speed, confidence, misfit),
         state[DRIFT + drift.SLIDE] + state[DRIFT + drift.SLOW_SLIDE],
         state[DRIFT + drift.SLOW_SLIDE],
         state[STRAIGHT_SPEED],

@@ -10,7 +10,6 @@ recursive nonlinear fit, this cannot diverge, and its evidence is a few sums tha
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,18 +37,6 @@ MEMORY_S = 600.0  # of turning; older evidence fades
 HALF_SURE_S = 15.0  # of turning, at which the confidence is one half
 MIN_GAIN, MAX_GAIN = 0.02, 5.0  # 1/s
 SMALL_ERROR, LARGE_ERROR = 0.15, 1.5  # rad; the errors at which gain and turn rate are quoted
-
-
-class Steering(NamedTuple):
-    """The estimate; the fields are those of `BoatEstimate`."""
-
-    gain: float
-    turn_rate: float
-    lag: float
-    delay: float
-    learned_speed: float
-    confidence: float
-    misfit: float
 
 
 def _through_lag(level: Array, drive: Array, lags: Array, of: NDArray[np.intp], dt: float) -> Array:
@@ -81,8 +68,8 @@ def learn(evidence: Array, response: Array, rate: float, speed: float, dt: float
     products += weight * rate * response
 
 
-def estimate(evidence: Array, length: float, speed: float) -> Steering:
-    """The posterior mean; with no evidence, a typical boat of this length at this speed."""
+def estimate(evidence: Array, length: float, speed: float) -> tuple[float, ...]:
+    """The posterior mean, as in `BoatEstimate`; with no evidence, a typical boat of this length."""
     xx, xy = evidence[_PRODUCTS:-CANDIDATES], evidence[-CANDIDATES:]
     weight = evidence[WEIGHT]
     usual_gain, usual_lag = 0.8 * length**-0.3, 0.5 * math.sqrt(length)
@@ -106,4 +93,4 @@ def estimate(evidence: Array, length: float, speed: float) -> Steering:
     learned_speed = (evidence[SPEED] + 0.1 * speed) / (weight + 0.1)
     confidence = evidence[SECONDS] / (evidence[SECONDS] + HALF_SURE_S)
     misfit = math.sqrt((least_misfit + 1e-4) / (evidence[RATE_SQUARED] + 1e-3))
-    return Steering(gain, turn_rate, lag, delay, learned_speed, confidence, misfit)
+    return gain, turn_rate, lag, delay, learned_speed, confidence, misfit

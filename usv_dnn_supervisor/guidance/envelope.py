@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from usv_dnn_supervisor.guidance.behaviour import Leg
 from usv_dnn_supervisor.guidance.geometry import Reals, clamp, distance
-from usv_dnn_supervisor.guidance.leg import Leg
 from usv_dnn_supervisor.guidance.settings import Plan, Settings
 
 # All in metres, and all multiples of the one decimal in which the helm reads settings back.

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from usv_dnn_supervisor.guidance.behaviour import Leg
 from usv_dnn_supervisor.guidance.geometry import Reals, along_track, distance, distance_to_leg
-from usv_dnn_supervisor.guidance.leg import Leg
 
 REACH_S = 30.0  # further than this from both waypoints, a long leg belongs to no turn
 # The mean error, in boat lengths, at which each level ends and the next begins.
@@ -57,17 +57,8 @@ class Measures:
         """The measures, from the integrals over time of e, e squared and t times e."""
         mean = error / duration if duration else 0.0
         variance = max(squared_error / duration - mean * mean, 0.0) if duration else 0.0
-        return cls(
-            mean,
-            max_error,
-            variance,
-            error,
-            timed_error,
-            duration,
-            rudder_travel,
-            closest_approach,
-            updates,
-        )
+        errors = (mean, max_error, variance, error, timed_error)
+        return cls(*errors, duration, rudder_travel, closest_approach, updates)
 
 
 def past_middle(leg: Leg, x: float, y: float) -> bool:

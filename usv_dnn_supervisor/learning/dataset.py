@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.guidance.measures import BOUNDARIES, LEVELS
 from usv_dnn_supervisor.sim.batch.plans import columns
+from usv_dnn_supervisor.storage import writing_in
 from usv_dnn_supervisor.supervisor.networks import PLAN_INPUTS
 from usv_dnn_supervisor.supervisor.situation import Situation
 
@@ -113,13 +114,10 @@ def save_dataset(dataset: Dataset, recipe: Recipe, path: Path) -> None:
     """Writes a numpy archive, which takes the place of an older one only when it is whole."""
     about = {"format_version": FORMAT_VERSION, "fields": Situation._fields, **asdict(recipe)}
     draft = path.with_name(f"{path.name}.part")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+    with writing_in(path.parent):
         with draft.open("wb") as file:
             np.savez(file, about=json.dumps(about), **vars(dataset))
         draft.replace(path)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from error
 
 
 def load_dataset(path: Path) -> tuple[Dataset, Recipe]:

@@ -11,7 +11,7 @@ import optax
 from tqdm import tqdm
 
 from usv_dnn_supervisor.learning.dataset import Floats
-from usv_dnn_supervisor.learning.graph import Operations, Tensor
+from usv_dnn_supervisor.learning.export import Operations, Tensor
 
 Layers: TypeAlias = list[tuple[Tensor, Tensor]]  # weights and biases
 Weights: TypeAlias = Any  # any tree of arrays

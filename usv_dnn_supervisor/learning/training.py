@@ -16,6 +16,7 @@ from usv_dnn_supervisor.learning.default.turns import family_turns
 from usv_dnn_supervisor.learning.export import Network, export_error, to_onnx
 from usv_dnn_supervisor.learning.layers import Schedule
 from usv_dnn_supervisor.learning.paper import networks
+from usv_dnn_supervisor.storage import writing_in
 
 MOST_EXPORT_ERROR = 1e-3
 
@@ -81,8 +82,7 @@ def train(data: Dataset, recipe: Recipe, seed: int, out: Path, effort: float = 1
     counts = data.holding_out(10)[1].trials_by_level
     if not all(counts):
         raise InputError(f"the dataset has too few turns of level {1 + counts.index(0)}: make more")
-    try:
-        out.mkdir(parents=True, exist_ok=True)
+    with writing_in(out):
         model = _TRAINERS[recipe.model](data, recipe, np.random.default_rng(seed), effort)
         files, errors = {}, []
         for name, network in (("dnn1.onnx", model.dnn1), ("dnn2.onnx", model.dnn2)):
@@ -100,6 +100,4 @@ def train(data: Dataset, recipe: Recipe, seed: int, out: Path, effort: float = 1
             (out / f"{name}.part").write_bytes(contents)
         for name in files:
             (out / f"{name}.part").replace(out / name)
-    except OSError as error:
-        raise InputError(f"cannot write the model to {out}: {error.strerror}") from error
     return figures

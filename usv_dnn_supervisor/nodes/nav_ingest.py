@@ -11,7 +11,7 @@ from usv_msgs import msg
 from usv_dnn_supervisor.estimation.fix import Fix
 from usv_dnn_supervisor.estimation.fix_check import NavigationCheck
 from usv_dnn_supervisor.estimation.profile import profile_path
-from usv_dnn_supervisor.guidance.leg import Leg
+from usv_dnn_supervisor.guidance.behaviour import Leg
 from usv_dnn_supervisor.nodes import topics
 from usv_dnn_supervisor.nodes.base import SupervisorNode
 from usv_dnn_supervisor.nodes.health import SILENCE_S

@@ -3,7 +3,6 @@
 import os
 import threading
 from collections.abc import Callable
-from types import TracebackType
 from typing import Any
 
 import rclpy
@@ -53,9 +52,7 @@ class Probe:
         """It is listening already."""
         return self
 
-    def __exit__(
-        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
+    def __exit__(self, *_: object) -> None:
         """Leaves the graph."""
         self._open = False
         self._thread.join()

@@ -7,7 +7,6 @@ import subprocess
 import sys
 import time
 from collections.abc import Mapping, Sequence
-from types import TracebackType
 
 from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.runtime import live_values, node_table
@@ -69,9 +68,7 @@ class Launcher:
         """The processes are running already."""
         return self
 
-    def __exit__(
-        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
+    def __exit__(self, *_: object) -> None:
         """Waits for them to end, so that the bridge has put the mission's settings back."""
         for process in self.processes.values():
             process.terminate()

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from usv_dnn_supervisor.estimation import drift, estimator
 from usv_dnn_supervisor.estimation.fix import Fix
+from usv_dnn_supervisor.guidance.behaviour import Leg
 from usv_dnn_supervisor.guidance.envelope import least_capture, most_capture
 from usv_dnn_supervisor.guidance.geometry import Array, cross_track, distance, turn_angle, wrap
-from usv_dnn_supervisor.guidance.leg import Leg
 from usv_dnn_supervisor.guidance.settings import Settings
 
 HORIZON_S = 75.0  # to the networks, a leg that takes longer is one of this length

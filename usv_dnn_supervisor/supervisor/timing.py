@@ -2,9 +2,9 @@
 
 import math
 
+from usv_dnn_supervisor.guidance.behaviour import Leg
 from usv_dnn_supervisor.guidance.envelope import UPDATE_DELAY_S, most_capture
 from usv_dnn_supervisor.guidance.geometry import distance
-from usv_dnn_supervisor.guidance.leg import Leg
 
 ALIGNED = math.cos(math.radians(45))  # wide enough for a boat that crabs into a strong current
 # So long aligned with a leg, and the turn onto it is over. It is no multiple of a usual period of

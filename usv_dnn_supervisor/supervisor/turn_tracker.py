@@ -8,7 +8,7 @@ from usv_dnn_supervisor.estimation.estimator import BoatEstimate
 from usv_dnn_supervisor.estimation.fix import Fix
 from usv_dnn_supervisor.estimation.profile import Profile
 from usv_dnn_supervisor.guidance import measures
-from usv_dnn_supervisor.guidance.leg import Leg
+from usv_dnn_supervisor.guidance.behaviour import Leg
 from usv_dnn_supervisor.guidance.measures import level_of, tracking_error
 from usv_dnn_supervisor.supervisor import timing
 from usv_dnn_supervisor.supervisor.situation import Situation, describe

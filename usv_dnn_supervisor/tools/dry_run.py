@@ -15,10 +15,9 @@ from usv_dnn_supervisor.estimation.estimator import BoatEstimate
 from usv_dnn_supervisor.estimation.fix import Fix
 from usv_dnn_supervisor.estimation.steering import LARGE_ERROR
 from usv_dnn_supervisor.guidance import measures
-from usv_dnn_supervisor.guidance.behaviour import helm_course, reached
+from usv_dnn_supervisor.guidance.behaviour import Leg, helm_course, reached
 from usv_dnn_supervisor.guidance.envelope import most_capture
 from usv_dnn_supervisor.guidance.geometry import along_track, distance, wrap
-from usv_dnn_supervisor.guidance.leg import Leg
 from usv_dnn_supervisor.guidance.measures import tracking_error
 from usv_dnn_supervisor.supervisor import timing
 

@@ -8,9 +8,8 @@ from typing import Any
 from usv_dnn_supervisor.estimation import drift, estimator
 from usv_dnn_supervisor.estimation.estimator import BoatEstimate
 from usv_dnn_supervisor.estimation.profile import Profile
-from usv_dnn_supervisor.guidance.behaviour import Behaviour
+from usv_dnn_supervisor.guidance.behaviour import Behaviour, Leg
 from usv_dnn_supervisor.guidance.geometry import Array, Point, distance, turn_angle
-from usv_dnn_supervisor.guidance.leg import Leg
 from usv_dnn_supervisor.guidance.measures import level_of
 from usv_dnn_supervisor.guidance.settings import Settings
 from usv_dnn_supervisor.moos.protocol.updates import KEYS

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from usv_dnn_supervisor.estimation.estimator import BoatEstimate
+from usv_dnn_supervisor.guidance.behaviour import Leg
 from usv_dnn_supervisor.guidance.envelope import allowed_pass
-from usv_dnn_supervisor.guidance.leg import Leg
 from usv_dnn_supervisor.guidance.settings import Plan, Settings
 from usv_dnn_supervisor.supervisor.networks import LevelPredictor
 from usv_dnn_supervisor.supervisor.situation import Situation

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from usv_dnn_supervisor.learning.dataset import Recipe
-from usv_dnn_supervisor.learning.paper import rbm
+from usv_dnn_supervisor.learning.paper import fitting
 from usv_dnn_supervisor.learning.paper.fitting import Run, _begin
 from usv_dnn_supervisor.learning.paper.networks import DNN1_INPUTS, Split, dnn1_task, level_rows
 from usv_dnn_supervisor.learning.paper.turns import paper_turns
@@ -19,7 +19,7 @@ def test_the_machine_finds_what_parts_two_clusters():
     random = np.random.default_rng(0)
     direction = np.array([0.6, 0.0, -0.8])
     rows = random.choice((-1.5, 1.5), (1000, 1)) * direction + random.normal(0, 0.2, (1000, 3))
-    weights, _, errors = rbm.pretrain(rows.astype(np.float32), 1, random)
+    weights, _, errors = fitting.pretrain(rows.astype(np.float32), 1, random)
     assert abs(direction @ weights[:, 0]) > 0.99 * np.linalg.norm(weights)
     assert errors[-1] < 0.06  # the noise alone leaves 0.04
 

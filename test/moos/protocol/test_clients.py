@@ -12,7 +12,7 @@ import time
 
 import pytest
 
-from usv_dnn_supervisor.moos.protocol import link, pymoos_repairs, wire
+from usv_dnn_supervisor.moos.protocol import link, pymoos_client, wire
 from usv_dnn_supervisor.moos.protocol.client import client_type
 from usv_dnn_supervisor.moos.protocol.socket_client import NameTakenError, SocketClient
 from usv_dnn_supervisor.sim.community.database import Database
@@ -173,7 +173,7 @@ WELCOME = wire.encode([wire.Message("", kind=wire.WELCOME)])
 @pytest.mark.parametrize("then", [b"", b"\xff\xff\xff\x7f\1\0\0\0\0"], ids=["silent", "oversized"])
 def test_a_link_leaves_a_moosdb_that_sends_no_sound_mail_and_tries_again(kind, monkeypatch, then):
     monkeypatch.setattr(link, "SILENCE_S", 0.2)
-    monkeypatch.setattr(pymoos_repairs, "CLOSING_S", 0.5)
+    monkeypatch.setattr(pymoos_client, "CLOSING_S", 0.5)
     heard = Recorder()
     with (
         impostor(WELCOME, then) as port,

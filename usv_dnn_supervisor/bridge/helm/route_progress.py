@@ -3,9 +3,8 @@
 import math
 
 from usv_dnn_supervisor.estimation.fix import Fix
-from usv_dnn_supervisor.guidance.behaviour import Behaviour
+from usv_dnn_supervisor.guidance.behaviour import Behaviour, Leg
 from usv_dnn_supervisor.guidance.geometry import Point
-from usv_dnn_supervisor.guidance.leg import Leg
 from usv_dnn_supervisor.moos.protocol.helm_strings import WaypointStatus
 
 ASTRAY_M = 3.0  # the helm's distance to its waypoint may differ from ours by this,

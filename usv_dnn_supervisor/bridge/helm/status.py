@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from usv_dnn_supervisor.bridge.helm.state import HelmState
 from usv_dnn_supervisor.bridge.ledger.accounts import Ledger
-from usv_dnn_supervisor.guidance.behaviour import Behaviour
-from usv_dnn_supervisor.guidance.leg import Leg
+from usv_dnn_supervisor.guidance.behaviour import Behaviour, Leg
 from usv_dnn_supervisor.moos.protocol import updates
 from usv_dnn_supervisor.moos.text import excerpt
 

@@ -13,8 +13,7 @@ import numpy as np
 
 from usv_dnn_supervisor.guidance.measures import BOUNDARIES, LEVELS
 from usv_dnn_supervisor.learning.dataset import Dataset, Floats
-from usv_dnn_supervisor.learning.export import Network
-from usv_dnn_supervisor.learning.graph import JAX, Operations, Tensor
+from usv_dnn_supervisor.learning.export import JAX, Network, Operations, Tensor
 from usv_dnn_supervisor.learning.layers import (
     Scaling,
     Schedule,

@@ -16,8 +16,7 @@ from usv_dnn_supervisor.guidance.settings import Plan
 from usv_dnn_supervisor.learning.dataset import Dataset
 from usv_dnn_supervisor.learning.default import level_predictor as dnn1
 from usv_dnn_supervisor.learning.default.level_predictor import PredictorWeights, Reader
-from usv_dnn_supervisor.learning.export import Network
-from usv_dnn_supervisor.learning.graph import JAX, NUMPY, Operations, Tensor
+from usv_dnn_supervisor.learning.export import JAX, NUMPY, Network, Operations, Tensor
 from usv_dnn_supervisor.learning.layers import Layers, Schedule, descend, new_layers, silu, through
 from usv_dnn_supervisor.sim.batch.plans import bounds
 from usv_dnn_supervisor.supervisor.situation import Situation

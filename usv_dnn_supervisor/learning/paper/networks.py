@@ -8,8 +8,7 @@ import optax
 
 from usv_dnn_supervisor.guidance.measures import LEVELS
 from usv_dnn_supervisor.learning.dataset import Dataset
-from usv_dnn_supervisor.learning.export import Network
-from usv_dnn_supervisor.learning.graph import Operations, Tensor
+from usv_dnn_supervisor.learning.export import Network, Operations, Tensor
 from usv_dnn_supervisor.learning.layers import Schedule
 from usv_dnn_supervisor.learning.paper.fitting import Fitted, Rows, Run, Task, fit
 from usv_dnn_supervisor.learning.paper.turns import RANGES

@@ -10,8 +10,8 @@ from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.estimation import estimator
 from usv_dnn_supervisor.estimation.fix import Fix
 from usv_dnn_supervisor.estimation.profile import Profile
+from usv_dnn_supervisor.guidance.behaviour import Leg
 from usv_dnn_supervisor.guidance.geometry import Array
-from usv_dnn_supervisor.guidance.leg import Leg
 from usv_dnn_supervisor.guidance.measures import Measures
 from usv_dnn_supervisor.sim.batch import supervision
 from usv_dnn_supervisor.sim.physics import step

@@ -18,6 +18,7 @@ from usv_dnn_supervisor.sim.community.helm_posts import (
 )
 from usv_dnn_supervisor.sim.community.voyage import Event, SteppedVoyage
 from usv_dnn_supervisor.sim.scenarios.scenario import Scenario
+from usv_dnn_supervisor.storage import writing_in
 from usv_dnn_supervisor.supervisor.timing import LISTEN_S
 
 MARK = "%% Simulated by usv-supervisor, format version 1"
@@ -31,20 +32,17 @@ Post = tuple[str, str, float | str]  # variable, source, value
 def write_alog(path: Path, scenario: Scenario, result: Result) -> None:
     """Writes the voyage that gave this recorded result. It replaces no file but one of its own."""
     header = [_RULE, f"%% LOG FILE:       {path.name}", MARK, "%% LOGSTART           0", _RULE]
-    try:
+    with writing_in(path.parent):
         if path.is_file() and path.stat().st_size:
             with path.open("rb") as old:
                 if MARK.encode() not in old.read(1024):
                     raise InputError(f"{path} exists and is not a simulated log; name another file")
-        path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("w", encoding="utf-8") as file:
             file.writelines(f"{line}\n" for line in header)
             for time, posts in _ticks(scenario, result):
                 for name, source, value in posts:
                     text = value if isinstance(value, str) else f"{value:.5f}"
                     file.write(f"{time:<15.5f} {name:<20} {source:<15} {text} \n")
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from error
 
 
 def _ticks(scenario: Scenario, result: Result) -> Iterator[tuple[float, list[Post]]]:

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from usv_dnn_supervisor.errors import InputError
-from usv_dnn_supervisor.guidance.leg import Leg
+from usv_dnn_supervisor.guidance.behaviour import Leg
 from usv_dnn_supervisor.guidance.settings import Plan, Settings
 from usv_dnn_supervisor.sim.scenarios.boat import (
     MAX_LATE_STEPS,

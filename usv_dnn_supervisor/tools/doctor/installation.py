@@ -10,8 +10,7 @@ from tempfile import TemporaryFile
 
 from usv_dnn_supervisor.estimation import estimator
 from usv_dnn_supervisor.estimation.fix import Fix
-from usv_dnn_supervisor.guidance.behaviour import Behaviour
-from usv_dnn_supervisor.guidance.leg import Leg
+from usv_dnn_supervisor.guidance.behaviour import Behaviour, Leg
 from usv_dnn_supervisor.guidance.settings import Plan, Settings
 from usv_dnn_supervisor.runtime.parameters import USUAL_LENGTH, Parameters
 from usv_dnn_supervisor.runtime.requirements import require_ros

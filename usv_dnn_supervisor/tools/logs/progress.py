@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from usv_dnn_supervisor.guidance.behaviour import Behaviour, reached
+from usv_dnn_supervisor.guidance.behaviour import Behaviour, Leg, reached
 from usv_dnn_supervisor.guidance.geometry import Array, Point
-from usv_dnn_supervisor.guidance.leg import Leg
 from usv_dnn_supervisor.moos.files.alog import Posts
 from usv_dnn_supervisor.moos.protocol.helm_strings import parse_status
 from usv_dnn_supervisor.tools.logs.logged_routes import Change

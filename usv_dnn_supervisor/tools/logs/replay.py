@@ -7,8 +7,8 @@ import numpy as np
 
 from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.estimation.fix import Fix
+from usv_dnn_supervisor.guidance.behaviour import Leg
 from usv_dnn_supervisor.guidance.geometry import Array
-from usv_dnn_supervisor.guidance.leg import Leg
 from usv_dnn_supervisor.moos.compass import yaw_of
 from usv_dnn_supervisor.moos.files.alog import Posts
 from usv_dnn_supervisor.supervisor.situation import Situation

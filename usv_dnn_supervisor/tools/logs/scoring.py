@@ -11,9 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from usv_dnn_supervisor.guidance.behaviour import Behaviour
+from usv_dnn_supervisor.guidance.behaviour import Behaviour, Leg
 from usv_dnn_supervisor.guidance.geometry import TINY, Array, turn_angle
-from usv_dnn_supervisor.guidance.leg import Leg
 from usv_dnn_supervisor.guidance.measures import REACH_S, Measures, level_of, tracking_error
 from usv_dnn_supervisor.report.content import Turn
 

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from usv_dnn_supervisor.guidance.geometry import Array
 from usv_dnn_supervisor.guidance.measures import LEVELS
 from usv_dnn_supervisor.learning.paper.networks import DNN1_WIDTHS
-from usv_dnn_supervisor.learning.paper.reproduction import sweeps
+from usv_dnn_supervisor.learning.paper.reproduction import voyages as sailed
 from usv_dnn_supervisor.learning.paper.reproduction.published import RECONSTRUCTION_ERRORS
 from usv_dnn_supervisor.learning.paper.reproduction.study import Study
 from usv_dnn_supervisor.learning.paper.reproduction.voyages import Race
@@ -51,7 +51,7 @@ def _reconstruction(axes: Axes, name: str, curves: list[list[float]]) -> None:
     axes.set(ylabel="reconstruction error", ylim=(0, None))
 
 
-def _sweep(axes: Axes, values: Array, sweep: sweeps.Sweep) -> None:
+def _sweep(axes: Axes, values: Array, sweep: sailed.Sweep) -> None:
     axes.plot(values, sweep.sailed, color=TRUTH, linewidth=6, label="level as sailed")
     label = "predicted {} pretraining, mean of the seeds"
     axes.plot(values, sweep.pretrained.mean(axis=0), color=WITH, label=label.format("with"))
@@ -66,11 +66,11 @@ def _learning(study: Study) -> Figure:
     for axes, (name, curves) in zip(top, study.reconstruction_errors.items(), strict=True):
         _reconstruction(axes, name, curves)
     trial = study.trials[DNN1_WIDTHS]
-    by_angle, by_speed = sweeps.along_angle(trial), sweeps.along_speed(trial)
+    by_angle, by_speed = sailed.along_angle(trial), sailed.along_speed(trial)
     _sweep(left, np.degrees(by_angle.values), by_angle)
-    left.set(title=f"Fig. 13: stock settings at {sweeps.SPEED:g} m/s", xlabel="turn (degrees)")
+    left.set(title=f"Fig. 13: stock settings at {sailed.SPEED:g} m/s", xlabel="turn (degrees)")
     _sweep(right, by_speed.values, by_speed)
-    turn = math.degrees(sweeps.ANGLE)
+    turn = math.degrees(sailed.ANGLE)
     right.set(title=f"Fig. 14: stock settings in a turn of {turn:g}°", xlabel="speed (m/s)")
     _legend(figure, left)
     return figure

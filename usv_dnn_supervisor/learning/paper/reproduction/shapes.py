@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from usv_dnn_supervisor.learning.graph import NUMPY
+from usv_dnn_supervisor.learning.export import NUMPY
 from usv_dnn_supervisor.learning.layers import Schedule
 from usv_dnn_supervisor.learning.paper.fitting import Fitted, Rows, Run, fit
 from usv_dnn_supervisor.learning.paper.networks import DNN1_SCHEDULE, Split, dnn1_task, level_rows

@@ -1,17 +1,62 @@
-"""Tables 6 and 7: one voyage, sailed alone and under a pair of networks."""
+"""What the study sails: the sweeps of Figures 13 and 14, and the voyage of Tables 6 and 7."""
 
+import math
 import tempfile
 from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from usv_dnn_supervisor.guidance.geometry import Array
 from usv_dnn_supervisor.guidance.measures import level_of
-from usv_dnn_supervisor.learning.export import Network, to_onnx
+from usv_dnn_supervisor.learning.export import NUMPY, Network, to_onnx
+from usv_dnn_supervisor.learning.paper.networks import DNN1_INPUTS
+from usv_dnn_supervisor.learning.paper.reproduction.shapes import Trial
+from usv_dnn_supervisor.learning.paper.turns import RANGES, one_turn, sail_turns
 from usv_dnn_supervisor.sim.batch.sailing import Result, sail
+from usv_dnn_supervisor.sim.scenarios.missions import TABLE_1
 from usv_dnn_supervisor.sim.scenarios.scenario import Scenario
 from usv_dnn_supervisor.supervisor.decision import Supervisor
+
+POINTS = 90
+# The one that is not swept stays here. At 2 m/s, every angle would have the same level.
+SPEED, ANGLE = 3.0, math.pi / 2
+
+
+class Sweep(NamedTuple):
+    """Levels at each value of the input; the predicted ones have a row for each seed."""
+
+    values: Array
+    sailed: NDArray[np.int8]
+    plain: NDArray[np.int8]
+    pretrained: NDArray[np.int8]
+
+
+def _sweep(trial: Trial, values: Array, turns: list[tuple[float, float]]) -> Sweep:
+    stock, slip = TABLE_1
+    scenarios = [one_turn(speed, angle, stock.capture_radius, slip) for speed, angle in turns]
+    each = np.ones((len(turns), 1))
+    data = sail_turns(scenarios, stock.lead * each, stock.damper * each)
+    inputs = data.inputs(DNN1_INPUTS)[:, 0]
+    predicted = (
+        1 + np.array([network.forward(NUMPY, inputs) for network in arm.networks]).argmax(axis=-1)
+        for arm in trial
+    )
+    return Sweep(values, data.levels[:, 0], *predicted)
+
+
+def along_angle(trial: Trial) -> Sweep:
+    """On the stock settings, from no turn to a reversal."""
+    angles = np.linspace(0, math.pi, POINTS, dtype=np.float64)
+    return _sweep(trial, angles, [(SPEED, angle) for angle in angles.tolist()])
+
+
+def along_speed(trial: Trial) -> Sweep:
+    """On the stock settings, over the trained speeds."""
+    speeds = np.linspace(*RANGES["speed"], POINTS, dtype=np.float64)
+    return _sweep(trial, speeds, [(speed, ANGLE) for speed in speeds.tolist()])
 
 
 class Race(NamedTuple):

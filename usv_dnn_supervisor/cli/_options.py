@@ -1,4 +1,4 @@
-"""The arguments and options that the operator's tools share."""
+"""The arguments and options that the commands share."""
 
 import math
 from collections.abc import Callable
@@ -10,6 +10,28 @@ import click
 from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.moos.text import number
 from usv_dnn_supervisor.runtime.parameters import SPECS, USUAL_LENGTH, Parameters
+
+kind_option = click.option(
+    "--model",
+    type=click.Choice(["default", "paper"], case_sensitive=False),
+    default="default",
+    show_default=True,
+    help="Our networks for any boat, or the paper's for its one.",
+)
+seed_option = click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True)
+effort_option = click.option(
+    "--effort",
+    type=click.FloatRange(0.001, 100),
+    default=1.0,
+    show_default=True,
+    help="A factor on the number of steps of training or of search.",
+)
+
+
+def dataset_path(model: str) -> Path:
+    """Where `dataset` writes and `train` reads, unless told otherwise."""
+    return Path("out", "datasets", f"{model}.npz")
+
 
 MAX_CURRENT = 10.0  # m/s
 FILE = click.Path(path_type=Path, readable=False)  # its reader says what is wrong with it

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from usv_dnn_supervisor.cli._models import dataset_path, model_option, seed_option
+from usv_dnn_supervisor.cli._options import dataset_path, kind_option, seed_option
 from usv_dnn_supervisor.cli._output import echo, json_option, print_json
 
 SIZES = {"default": 4000, "paper": 20_000}
@@ -12,7 +12,7 @@ MAX_SIZE = 1_000_000
 
 
 @click.command()
-@model_option
+@kind_option
 @seed_option
 @click.option(
     "--size",

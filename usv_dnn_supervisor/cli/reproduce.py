@@ -4,8 +4,7 @@ from pathlib import Path
 
 import click
 
-from usv_dnn_supervisor.cli._models import effort_option
-from usv_dnn_supervisor.cli._options import out_option
+from usv_dnn_supervisor.cli._options import effort_option, out_option
 from usv_dnn_supervisor.cli._output import echo, json_option, json_text, print_json, print_table
 from usv_dnn_supervisor.cli.dataset import SIZES
 from usv_dnn_supervisor.storage import writing_in

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import click
 
-from usv_dnn_supervisor.cli._models import dataset_path, effort_option, model_option, seed_option
+from usv_dnn_supervisor.cli._options import dataset_path, effort_option, kind_option, seed_option
 from usv_dnn_supervisor.cli._output import echo, json_option, print_json, print_table
 from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.report.tables import Table
 
 
 @click.command()
-@model_option
+@kind_option
 @seed_option
 @click.option(
     "--dataset", "source", type=click.Path(path_type=Path), help="[default: out/datasets/MODEL.npz]"

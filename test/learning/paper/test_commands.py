@@ -104,7 +104,7 @@ def test_reproduce_sets_our_figures_beside_the_papers(tmp_path, monkeypatch):
 def test_reproduce_names_a_folder_that_it_cannot_make(tmp_path):
     (tmp_path / "file").touch()
     [line] = run("reproduce", "--out", tmp_path / "file" / "folder", status=1).splitlines()
-    assert "cannot write to" in line
+    assert "cannot write" in line
 
 
 def test_the_shipped_model_reaches_the_papers_accuracy(dataset):

@@ -18,10 +18,8 @@ def _saved_profile(state_dir: Path, vehicle: str | None) -> tuple[Path | None, s
     )
     if len(saved) == 1:
         return saved[0], ""
-    return (
-        None,
-        "choose its profile with --vehicle" if saved else "`calibrate` learns it from a log",
-    )
+    learn = "`calibrate` learns it from a log"
+    return None, "choose its profile with --vehicle" if saved else learn
 
 
 @click.command()

@@ -85,7 +85,7 @@ def test_a_wrong_heading_is_named_and_forgiven(yaw, cause):
 def test_a_drifting_boat_may_point_anywhere():
     check = NavigationCheck("MOOS", 0.0)
     for t in range(60):
-        check.hear(Fix(t, 0.8 * t, 0, 3.0, 0.8), t, driven=False)
+        check.hear(Fix(t, 0.8 * t, 0, 3.0, 0.8), t)
     assert not check.fault(59)
 
 
@@ -99,6 +99,7 @@ def test_hard_sailing_in_rough_water_raises_no_alarm(hull):
     check = NavigationCheck("MOOS", 0.0)
     assert len(result.track) > 100
     for row in result.track:
+        check.heading.hear_order(row["time"], row["desired_yaw"], row["desired_speed"])
         check.hear(
             Fix(*(float(row[name]) for name in ("time", "x", "y", "yaw")), speed), row["time"]
         )

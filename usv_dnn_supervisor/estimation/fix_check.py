@@ -32,10 +32,10 @@ class NavigationCheck:
         self._moved = 0.0
         self._fault = ""
         self._fault_at = -math.inf
-        self._heading = HeadingCheck()
+        self.heading = HeadingCheck()  # it is to be told the helm's orders
 
-    def hear(self, fix: Fix, now: float, driven: bool = True) -> None:
-        """Takes a fix; `driven` says that the helm is ordering some speed."""
+    def hear(self, fix: Fix, now: float) -> None:
+        """Takes a fix."""
         self.fault(now)  # a burst must not hide the silence before it
         if not math.isfinite(sum(fix)):
             bad = [name for name, value in fix._asdict().items() if not math.isfinite(value)]
@@ -47,7 +47,7 @@ class NavigationCheck:
         if flaw := self._flaw(last or fix, fix):
             self.reject(flaw, now)
         else:
-            self._heading.hear(fix, driven)
+            self.heading.hear(fix)
 
     def reject(self, why: str, now: float) -> None:
         """Takes word of a report that is no fix at all."""
@@ -55,17 +55,17 @@ class NavigationCheck:
         if not self._fault or self._fault == self._silence:
             self._fault = why
         self._fault_at = now
-        self._heading.interrupt()
+        self.heading.interrupt()
 
     def fault(self, now: float) -> str:
         """Why navigation cannot be trusted; empty if it can."""
         if now - self._arrived > self._real(STALE_S):
             self._fault = self._fault or self._silence
             self._fault_at = now
-            self._heading.interrupt()
+            self.heading.interrupt()
         elif self._arrived - self._fault_at >= RECOVERY_S / self.time_warp:
             self._fault = ""
-        return self._fault or self._heading.fault
+        return self._fault or self.heading.fault
 
     @property
     def _silence(self) -> str:

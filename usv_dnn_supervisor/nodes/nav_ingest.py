@@ -38,7 +38,7 @@ class NavIngest(SupervisorNode):
         self._tracker = TurnTracker(self._length)
         self._keeper: ProfileKeeper | None = None
         self._turns: deque[Any] = deque(maxlen=2)  # a turn ends after the next one is decided
-        self._driven = self._learned = False
+        self._learned = False
 
         self._approaches = self.publisher(topics.APPROACH)
         self._outcomes = self.publisher(topics.OUTCOME)
@@ -59,6 +59,8 @@ class NavIngest(SupervisorNode):
     def on_heartbeat(self) -> None:
         """Notices silence, and publishes the estimate and the pictures."""
         self._follow()
+        if warning := self._check.heading.course.warning:
+            self.health.warn("heading", warning)
         self._chart.draw(self._check.latest, self._length)
         if self._keeper:
             self._keeper.report()
@@ -99,7 +101,7 @@ class NavIngest(SupervisorNode):
         fixes = helm.fixes if self._from_moos else ()
         for heard in heapq.merge(helm.orders, fixes, key=lambda heard: heard.time):
             if isinstance(heard, msg.Order):
-                self._driven = heard.speed > 0
+                self._check.heading.hear_order(heard.time, heard.yaw, heard.speed)
                 self._tracker.hear_order(heard.time, heard.yaw)
             else:
                 self._on_fix(from_message(Fix, heard))
@@ -118,7 +120,7 @@ class NavIngest(SupervisorNode):
         self._follow()
 
     def _on_fix(self, fix: Fix) -> None:
-        self._check.hear(fix, time.monotonic(), self._driven)
+        self._check.hear(fix, time.monotonic())
         self._follow()
         situation = self._tracker.hear_fix(fix)
         self._publish_outcomes()

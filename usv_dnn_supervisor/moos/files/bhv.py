@@ -28,6 +28,9 @@ _SPELLINGS = {
     "wpt_index_var": "wpt_index",
     "shortest_tour": "greedy_tour",
     "ipf-type": "ipf_type",
+    "priwt": "pwt",
+    "priority": "pwt",
+    "end_flag": "endflag",
 }
 
 

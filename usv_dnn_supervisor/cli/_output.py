@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +11,11 @@ import click
 
 from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.report.content import Report
-from usv_dnn_supervisor.report.tables import Table, measures_table, turns_table
+from usv_dnn_supervisor.report.tables import Table, measures_table, sections
 from usv_dnn_supervisor.storage import writing_in
 
 FORMAT_VERSION = 1
-MAX_TURNS = 15  # in a terminal; JSON has them all
+MAX_ROWS = 20  # in a terminal; JSON has them all
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, not tables.")
 report_option = click.option(
@@ -66,7 +67,9 @@ def print_json(data: Mapping[str, Any]) -> None:
 def print_report(report: Report) -> None:
     """Prints the answer, the tables, the lines to paste and the notes."""
     echo(report.answer)
-    tables = [turns_table(voyage, MAX_TURNS) for voyage in report.voyages]
+    for finding in report.findings:
+        echo(f"- {finding}")
+    tables = chain(*sections(report.voyages, MAX_ROWS).values())
     for table in [measures_table(report.voyages), *tables]:
         if table.rows:
             print_table(table)
@@ -86,9 +89,14 @@ def write_report(report: Report, path: Path) -> None:
     """Writes the page, or the chart alone to an `.svg` file."""
     from usv_dnn_supervisor.report.page import render_chart, render_page
 
-    if path.suffix.lower() in (".alog", ".bhv", ".moos", ".gz"):
-        raise InputError(f"--report {path} would replace a mission or a log; name an .html file")
     text = render_chart(report.voyages) if path.suffix.lower() == ".svg" else render_page(report)
+    write_result(text, path)
+
+
+def write_result(text: str, path: Path) -> None:
+    """Writes a page or a table, but never over a mission or a log."""
+    if path.suffix.lower() in (".alog", ".bhv", ".moos", ".gz"):
+        raise InputError(f"{path} would replace a mission or a log; give it another ending")
     with writing_in(path.parent):
         path.write_text(text, encoding="utf-8", errors="replace")
 

@@ -6,11 +6,11 @@ import jinja2
 
 from usv_dnn_supervisor.guidance.measures import BOUNDARIES
 from usv_dnn_supervisor.report.content import Report, Voyage
-from usv_dnn_supervisor.report.tables import measures_table, turns_table
+from usv_dnn_supervisor.report.tables import measures_table, sections
 from usv_dnn_supervisor.report.time_charts import time_charts
-from usv_dnn_supervisor.report.track_chart import track_chart
+from usv_dnn_supervisor.report.track_chart import coverage_chart, track_chart
 
-MAX_TURNS = 100  # in one table
+MAX_ROWS = 100  # in one table
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("usv_dnn_supervisor.report"),
@@ -27,7 +27,8 @@ def render_page(report: Report) -> str:
         report=report,
         chart=track_chart(report.voyages),
         measures=measures_table(report.voyages),
-        turns=[turns_table(voyage, MAX_TURNS) for voyage in report.voyages if voyage.turns],
+        coverage=coverage_chart(report.voyages),
+        sections=sections(report.voyages, MAX_ROWS),
         time_charts=time_charts(report.voyages),
         boundaries=BOUNDARIES,
     )

@@ -12,11 +12,12 @@ import numpy as np
 
 from usv_dnn_supervisor.guidance.geometry import Array
 from usv_dnn_supervisor.guidance.measures import LEVELS
-from usv_dnn_supervisor.report.content import Series, Voyage
+from usv_dnn_supervisor.report.content import TRIMMED, Series, Voyage
 from usv_dnn_supervisor.report.scales import VOYAGE_STYLES, path_of, round_step
 
 BOX = 1000  # the width and the height of the box, and the most columns that a line keeps
 _LEVEL = f"Level of each turn (1 is good, {LEVELS} poor)"
+_TRIM = "Trim (1 while it is on)"
 _SETTINGS = {"lead": "Lead", "damper": "Lead damper", "capture_radius": "Capture radius"}
 
 
@@ -61,6 +62,9 @@ def _quantities(voyage: Voyage) -> Iterator[tuple[str, Series]]:
     if levels:
         time, level = np.array(levels).T
         yield _LEVEL, _held(time, level, end)
+    if trims := [spell[:2] for spell in voyage.spells if spell.what == TRIMMED]:
+        time = np.r_[voyage.track.time[0], np.ravel(trims)]
+        yield _TRIM, _held(time, np.arange(len(time)) % 2 * 1.0, end)
     for field, (time, value) in voyage.settings.items():
         yield f"{_SETTINGS[field]} (m)", _held(time, np.where(value < 0, np.nan, value), end)
 
@@ -87,6 +91,8 @@ def _chart(title: str, lines: list[tuple[int, str, Series]], span: float) -> Tim
     low, high = 0.0, ticks[-1]
     if title == _LEVEL:
         ticks, low, high = list(range(1, LEVELS + 1)), 0.5, LEVELS + 0.5
+    elif title == _TRIM:
+        ticks, low, high = [0, 1], -0.2, 1.2
 
     strokes = []
     for number, name, series in lines:

@@ -1,6 +1,7 @@
 """Routes and tracks from above, to scale and north up: one panel a voyage, all on one scale."""
 
 from collections.abc import Sequence
+from heapq import nlargest
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -34,6 +35,7 @@ class Panel(NamedTuple):
     unscored: str
     scored: list[str]  # one for each error colour
     marks: list[Mark]
+    gaps: str = ""  # SVG path data: the stretches that were out of tolerance
 
 
 class TrackChart(NamedTuple):
@@ -72,6 +74,23 @@ def track_chart(voyages: Sequence[Voyage]) -> TrackChart:
         round(bar * view.scale, 1),
         bar,
     )
+
+
+def coverage_chart(voyages: Sequence[Voyage]) -> TrackChart | None:
+    """The routes, with the stretches that were out of tolerance; None with no tolerance."""
+    surveys = [voyage.survey for voyage in voyages if voyage.survey and voyage.survey.tolerance_m]
+    if len(surveys) < len(voyages) or not surveys:
+        return None
+    view, chart, panels = _view(voyages), track_chart(voyages), []
+    for survey, panel in zip(surveys, chart.panels, strict=True):
+        gaps = [gap for leg in survey.legs for gap in leg.gaps or ()]
+        lost = sum(gap.to_m - gap.from_m for gap in gaps)
+        longest = nlargest(MAX_POINTS, gaps, lambda gap: gap.to_m - gap.from_m)
+        x, y = np.array([(*gap[2:], np.nan, np.nan) for gap in longest]).reshape(-1, 2).T
+        caption = f"thick: the {lost:,.0f} m that were not passed within {survey.tolerance_m:g} m"
+        drawn = path_of(*view.pixels(x, y))
+        panels.append(panel._replace(caption=caption, unscored="", scored=[], gaps=drawn))
+    return chart._replace(panels=panels)
 
 
 def _high_error(voyage: Voyage) -> float:

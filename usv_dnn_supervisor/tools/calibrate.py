@@ -9,6 +9,7 @@ from pathlib import Path
 from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.estimation.estimator import BoatEstimate
 from usv_dnn_supervisor.estimation.profile import Profile, save_profile
+from usv_dnn_supervisor.estimation.steering import MIN_GAIN
 from usv_dnn_supervisor.report.tables import Table, change, figure
 from usv_dnn_supervisor.supervisor.decision import Decision
 from usv_dnn_supervisor.supervisor.situation import Situation
@@ -19,6 +20,7 @@ from usv_dnn_supervisor.tools.reporting import expected_errors, with_decision
 from usv_dnn_supervisor.tools.score import score_log
 
 LEAST_CONFIDENCE = 0.1  # about two seconds of turning
+MOST_MISFIT = 0.85  # of the yaw rate; with more, the boat's turning is not the helm's doing
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ class Gain:
     """What the networks expect of one logged voyage, on the new profile."""
 
     log: str
-    mean_error_m: float  # as it was sailed
+    mean_error_m: float  # as it was sailed; this and the rest are NaN where not known
     mission_error_m: float  # as predicted for the settings that it was sailed on
     supervised_error_m: float
     turns: int
@@ -51,6 +53,9 @@ class Calibration:
         lines = [f"The estimate of the boat is {sure:.0%} sure.{advice}"]
         for gain in self.gains:
             sailed = f"{gain.log} has a mean error of {gain.mean_error_m:.2f} m"
+            if math.isnan(gain.mean_error_m):
+                lines.append(f"{gain.log} follows no leg, so its error and the gain are not known.")
+                continue
             if not gain.retuned:
                 lines.append(f"{sailed}; the supervisor would have retuned none of its turns.")
                 continue
@@ -64,7 +69,7 @@ class Calibration:
 
     def table(self) -> Table:
         """The estimate in a sailor's terms."""
-        boat = self.boat
+        boat, last = self.boat, self.gains[-1]
         rows = [
             ("length (m)", boat.length),
             ("learned at a speed of (m/s)", boat.learned_speed),
@@ -73,10 +78,12 @@ class Calibration:
             ("lag (s)", boat.lag),
             ("sideslip for each deg/s of turning (deg)", boat.slide),
             ("share of the speed kept in turns", boat.turn_speed),
-            ("current east, not saved (m/s)", boat.current_east),
-            ("current north, not saved (m/s)", boat.current_north),
+            ("current east, not saved (m/s)", last.current_east),
+            ("current north, not saved (m/s)", last.current_north),
         ]
-        return Table(["", "estimate"], [[name, figure(value)] for name, value in rows])
+        return Table(
+            ["", "estimate"], [[name, figure(value) or "not known"] for name, value in rows]
+        )
 
 
 def calibrate(
@@ -94,6 +101,11 @@ def calibrate(
             f"{logs[-1][1].path} shows no turn under a waypoint behaviour alone, so there is "
             "nothing to learn from; no profile is saved"
         )
+    if tracker.boat.misfit > MOST_MISFIT or tracker.boat.gain < 1.2 * MIN_GAIN:
+        raise InputError(
+            f"in {logs[-1][1].path} the heading does not follow the helm's orders: is the compass "
+            "frozen, or the boat steered by something else? No profile is saved"
+        )
 
     gains, notes = [], []
     for (name, log), replay in zip(logs, replays, strict=True):
@@ -105,8 +117,16 @@ def calibrate(
             expected_errors(turns),
             (warm.boat.current_east, warm.boat.current_north),
         )
-        gains.append(Gain(name, measures.mean_error_m, *expected, len(turns), retuned, *current))
-        own = [*log.notes, *[f"only its last {MEMORY_S / 60:g} minutes count"] * replay.cut]
+        error = measures.mean_error_m if measures.duration_s else math.nan
+        if replay.hidden_current:
+            current = math.nan, math.nan
+            replay.notes.append(replay.hidden_current)
+        gains.append(Gain(name, error, *expected, len(turns), retuned, *current))
+        own = [
+            *log.notes,
+            *replay.notes,
+            *[f"only its last {MEMORY_S / 60:g} minutes count"] * replay.cut,
+        ]
         if turns and not retuned:
             own.append(f"the first turn is left alone because {turns[0].reason}")
         notes += [f"{name}: {note}" for note in own]

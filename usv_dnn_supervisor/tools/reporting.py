@@ -29,14 +29,18 @@ def route_of(behaviour: Behaviour, origin: Point | None = None) -> tuple[Point, 
 
 def summary(voyage: Voyage, opening: str) -> str:
     """One sentence on a sailed voyage."""
-    mean = voyage.measures.mean_error_m if voyage.measures else 0.0
-    sentence = f"{opening} {mean:.2f} m from its route on average"
-    if worst := max(voyage.turns, key=lambda turn: turn.max_error_m or 0.0, default=None):
-        sentence += (
-            f", and strayed furthest at waypoint {worst.waypoint} of {worst.behaviour}, "
-            f"by {worst.max_error_m:.1f} m"
-        )
-    return sentence + "."
+    if not voyage.measures or not voyage.track:
+        return f"{opening} no track."
+    sentence = f"{opening} {voyage.measures.mean_error_m:.2f} m from its route on average"
+    _, x, y, error = voyage.track
+    if not np.isfinite(error).any():
+        return sentence + "."
+    at = int(np.nanargmax(error))
+    place = f"at {x[at]:.0f}, {y[at]:.0f}, between two turns"
+    for turn in voyage.turns:
+        if turn.max_error_m == error[at]:
+            place = f"at waypoint {turn.waypoint} of {turn.behaviour}"
+    return f"{sentence}, and strayed furthest {place}, by {voyage.measures.max_error_m:.1f} m."
 
 
 def weighted_errors(rows: Iterable[tuple[float, float, float]]) -> tuple[float, float]:

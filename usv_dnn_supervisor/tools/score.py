@@ -1,5 +1,6 @@
 """`score`: how well the voyages in logs were tracked."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -7,11 +8,22 @@ import numpy as np
 
 from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.guidance.settings import Settings
-from usv_dnn_supervisor.report.content import Report, Series, Track, Voyage
-from usv_dnn_supervisor.report.tables import change
+from usv_dnn_supervisor.moos import voyage_record
+from usv_dnn_supervisor.moos.files.alog import Wanted
+from usv_dnn_supervisor.report.content import Report, SailedLeg, Series, Survey, Track, Voyage
+from usv_dnn_supervisor.tools.logs import supervision
+from usv_dnn_supervisor.tools.logs.coverage import line_error, sailed_legs
 from usv_dnn_supervisor.tools.logs.logbook import Logbook
 from usv_dnn_supervisor.tools.logs.scoring import Score, score
 from usv_dnn_supervisor.tools.reporting import route_of, summary
+
+ALIKE = 0.05  # a smaller difference is within that between two runs of one mission
+_DEEDS = {
+    voyage_record.RETUNE: "retuned",
+    voyage_record.WOULD_RETUNE: "would have retuned",
+    voyage_record.LEAVE: "left",
+    supervision.NOT_TAKEN: "was not followed by the helm on",
+}
 
 
 def short_names(paths: Sequence[Path]) -> list[str]:
@@ -30,8 +42,20 @@ def score_log(log: Logbook, boat_length: float) -> Score:
     return score(log.fixes, log.passages, boat_length, steering, _updates(log))
 
 
-def scored_voyage(name: str, log: Logbook, boat_length: float) -> Voyage:
-    """The log's voyage, scored; raises `InputError` if no leg of it can be."""
+def wanted(*, legs: bool) -> list[Wanted]:
+    """What `scored_voyage` needs of a log, besides what every logbook has."""
+    return [*supervision.WANTED, *[Wanted("NAV_HEADING", 1.0, one_writer=True)] * legs]
+
+
+def scored_voyage(
+    name: str,
+    log: Logbook,
+    boat_length: float,
+    tolerance: float | None = None,
+    *,
+    legs: bool = False,
+) -> Voyage:
+    """The log's voyage, scored, and with `legs` each leg; raises `InputError` if none can be."""
     error, measures, turns = score_log(log, boat_length)
     if not measures.duration_s:
         raise InputError(
@@ -46,11 +70,20 @@ def scored_voyage(name: str, log: Logbook, boat_length: float) -> Voyage:
     return Voyage(
         name,
         tuple(dict.fromkeys([*map(route_of, behaviours.values()), *ways_there])),
-        tuple(turns.values()),
+        tuple(supervision.with_record(log, turns).values()),
         measures,
         Track(time[span], x[span], y[span], error[span]),
         _settings(log),
+        Survey(
+            line_error(log.fixes, log.passages), tolerance, _legs(log, tolerance) if legs else ()
+        ),
+        tuple(supervision.spells(log)),
     )
+
+
+def _legs(log: Logbook, tolerance: float | None) -> tuple[SailedLeg, ...]:
+    rudder, yaw = (Series(*log.posts[name][:2]) for name in ("DESIRED_RUDDER", "NAV_HEADING"))
+    return tuple(sailed_legs(log.fixes, log.passages, tolerance, rudder, yaw))
 
 
 def _updates(log: Logbook) -> int:
@@ -82,21 +115,66 @@ def _settings(log: Logbook) -> dict[str, Series]:
 
 def notes_on(log: Logbook) -> list[str]:
     """What a reader of the score should know about the log."""
-    shared = float(log.shared().sum())
+    shared = float(log.shared.sum())
     others = [f"another behaviour was active too for {shared:,.0f} s, which are scored"]
-    return log.notes + (others if shared >= 1 else [])
+    notes = log.notes + (others if shared >= 1 else [])
+    for name, (behaviour, step, *_) in {p.behaviour.name: p for p in log.passages}.items():
+        if (left := len(behaviour.points) - 1 - step) > 0:
+            notes.append(f"{left:,} of the legs of {name} were never begun, and are not scored")
+    return notes
 
 
-def score_report(voyages: Sequence[Voyage], notes: Sequence[str]) -> Report:
+def record_of(log: Logbook, voyage: Voyage) -> list[str]:
+    """What the supervisor did, in a sentence or two; none if it did not run."""
+    actions = Counter(turn.action for turn in voyage.turns if turn.action)
+    seconds = Counter[str]()
+    for spell in voyage.spells:
+        seconds[spell.what] += round(spell.end_s - spell.start_s)
+    deeds = [f"{_DEEDS.get(action, action)} {count}" for action, count in actions.items()]
+    parts = [f"of {actions.total():,} turns that it judged, it {_listed(deeds)}"] if deeds else []
+    parts += [f"it {what} for {total:,} s" for what, total in seconds.items()]
+    modes = " and ".join(supervision.modes(log))
+    opening = f"The supervisor ran in {modes} mode" if modes else "The supervisor ran"
+    return [f"{opening}: {'; '.join(parts)}."] if parts else []
+
+
+def _standings(voyage: Voyage) -> dict[str, float | None]:
+    """The measures by which logs are compared, each such that less is better."""
+    measures, survey = voyage.measures, voyage.survey
+    within = survey.within_tolerance() if survey else None
+    return {
+        "mean error": measures.mean_error_m if measures else None,
+        "maximum error": measures.max_error_m if measures else None,
+        "line error": survey.line_error_m if survey else None,
+        "share out of tolerance": None if within is None else 1 - within,
+        "rudder travel": measures.rudder_travel if measures else None,
+    }
+
+
+def _listed(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(words[:-1]), words[-1])))
+
+
+def _comparison(voyages: Sequence[Voyage]) -> str:
+    standings = [_standings(voyage) for voyage in voyages]
+    leads: dict[str, list[str]] = {}
+    for measure in standings[0]:
+        values = [value for standing in standings if (value := standing[measure]) is not None]
+        if len(values) == len(voyages) and min(values) < (1 - ALIKE) * sorted(values)[1]:
+            leads.setdefault(voyages[int(np.argmin(values))].name, []).append(measure)
+    if not leads:
+        return "No log is clearly ahead on any measure."
+    said = "; ".join(f"{name} has the lowest {_listed(led)}" for name, led in leads.items())
+    return f"{said}." if len(leads) == 1 else f"No log is best on every measure: {said}."
+
+
+def score_report(
+    voyages: Sequence[Voyage], findings: Sequence[str], notes: Sequence[str]
+) -> Report:
     """The report on one log, or on several side by side."""
-    errors = [voyage.measures.mean_error_m if voyage.measures else 0.0 for voyage in voyages]
-    if len(voyages) > 1:
-        best = int(np.argmin(errors))
-        other = 0 if best else 1 + int(np.argmin(errors[1:]))
-        answer = (
-            f"{voyages[best].name} tracked best: its mean error of {errors[best]:.2f} m is "
-            f"{change(errors[best], errors[other])} against {voyages[other].name}."
-        )
-    else:
-        answer = summary(voyages[0], "The boat kept")
-    return Report("How well the route was tracked", answer, tuple(voyages), tuple(notes))
+    answer = _comparison(voyages) if len(voyages) > 1 else summary(voyages[0], "The boat kept")
+    survey = voyages[0].survey
+    if len(voyages) == 1 and survey and (within := survey.within_tolerance()) is not None:
+        answer = f"{within:.0%} of the route was passed within {survey.tolerance_m:g} m. {answer}"
+    title = "How well the route was tracked"
+    return Report(title, answer, tuple(voyages), tuple(notes), findings=tuple(findings))

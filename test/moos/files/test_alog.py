@@ -74,9 +74,19 @@ def test_refusals(read, tmp_path):
         read(b"x" * (5 << 20))
     with pytest.raises(InputError, match="No such file"):
         read_alog(tmp_path / "none.alog", [X])
-    (tmp_path / "cut.alog.gz").write_bytes(gzip.compress(b"1 NAV_X a 1\n")[:-9])
-    with pytest.raises(InputError, match="ended before"):
-        read_alog(tmp_path / "cut.alog.gz", [X])
+
+
+def test_an_archive_that_is_cut_short_is_read_as_far_as_it_goes(tmp_path):
+    whole = gzip.compress("".join(f"{t} NAV_X a {t * t} \n" for t in range(9000)).encode())
+    (tmp_path / "cut.alog.gz").write_bytes(whole[: len(whole) // 2])
+    posts = pairs(read_alog(tmp_path / "cut.alog.gz", [X])["NAV_X"])
+    assert len(posts) > 4000
+    assert posts == [(t, t * t) for t in range(len(posts))]
+
+
+def test_a_value_that_spans_lines_is_no_writer(read):
+    table = "2 DB_VARSUMMARY db A 1\n   NAV_X  10:00:02.5  iNav  2 Hz\n3 NAV_X is stale\n"
+    assert read(f"1 NAV_X gps 1\n{table}4 NAV_X gps 2\n".encode()).texts == ["gps"]
 
 
 @quick

@@ -60,6 +60,7 @@ def test_a_block_for_a_heavier_behaviour_would_overrule_a_lighter_one(with_block
         ("endflag", "runflag", "endflag = USV_TRIM_ON = false"),
         ("USV_TRIM_ON = true", "A = b", "condition = USV_TRIM_ON = true"),
         ("= 2\n", "= 170\n", "basewidth = 2"),
+        ("ON = true", "ON = TRUE", "condition = USV_TRIM_ON = true"),
         ("usv_trim", "trim", "name = usv_trim"),
         ("ConstantHeading", "Loiter", "Behavior = BHV_ConstantHeading"),
     ],
@@ -69,8 +70,6 @@ def test_a_flaw_names_the_line_that_is_needed(with_block, old, new, cure):
     assert trim.obstacle(out).endswith(f"a.bhv:17: usv_trim needs `{cure}`")
 
 
-@pytest.mark.parametrize(
-    ("old", "new"), [(" = ", "="), ("true", "TRUE"), ("endflag", "END_FLAG"), ("2.5", "3.0")]
-)
+@pytest.mark.parametrize(("old", "new"), [(" = ", "="), ("endflag", "END_FLAG"), ("2.5", "3.0")])
 def test_it_may_be_typed_otherwise(with_block, old, new):
     assert with_block(old=old, new=new)[0].flaws == ()

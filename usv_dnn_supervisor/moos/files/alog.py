@@ -5,6 +5,8 @@ import zlib
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from io import BufferedIOBase
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +21,7 @@ BLOCK_BYTES = 4 << 20  # and so the longest line
 MAX_TIME = 1e13  # s; Unix time at a warp of 1,000 is less
 HANDOVER_S = 2.5  # where a variable's main writer is silent for longer, another's posts count
 _THREADS = 2
+_SEARCH_STRIDE = 4096  # bytes that a search for names leaps after each find; about one helm tick
 
 
 class Wanted(NamedTuple):
@@ -28,6 +31,7 @@ class Wanted(NamedTuple):
     every: float | None = None  # s: numbers, thinned to one in each such interval. None is text
     one_writer: bool = False  # of numbers: where two programs write them at once, take one's
     until: str = ""  # of text: it is cut at a comma that this letter follows
+    holding: str = ""  # gives as its texts, in place of posts, the variables whose values hold this
 
 
 class Posts(NamedTuple):
@@ -71,7 +75,7 @@ def _blocks(path: Path) -> Iterator[Chunk]:
     rest = b""
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            while data := file.read(BLOCK_BYTES):
+            while data := _next_block(file):
                 cut = 1 + data.rfind(b"\n") or 1 + data.rfind(b"\r")
                 if cut:
                     yield Chunk(rest, memoryview(data)[:cut])
@@ -80,12 +84,32 @@ def _blocks(path: Path) -> Iterator[Chunk]:
                         f"{path} is no log: a line is over {BLOCK_BYTES >> 20} MB long"
                     )
                 rest = data[cut:] if cut else rest + data
-    except (OSError, EOFError, zlib.error) as error:
+    except (OSError, zlib.error) as error:
         raise InputError(
             f"cannot read {path}: {getattr(error, 'strerror', '') or error}"
         ) from error
     # pLogger ends each line with a blank, so a last line without one was cut short.
     yield Chunk(rest if rest.endswith(b" ") else b"", b"\n")
+
+
+def _next_block(file: BufferedIOBase) -> bytes:
+    """An archive that was cut short is read as far as it goes."""
+    parts, size = [], 0
+    with suppress(EOFError):
+        while size < BLOCK_BYTES and (part := file.read1(BLOCK_BYTES - size)):
+            parts.append(part)
+            size += len(part)
+    return b"".join(parts)
+
+
+def _names_holding(block: Chunk, text: str, keys: Places) -> _Part:
+    names, at = {}, block.data.find(text.encode())
+    while at >= 0 and len(keys):
+        key = keys[max(int(keys.searchsorted(at)) - 1, 0)]
+        names.update(dict.fromkeys(block.data[key : key + WIDEST].split()[:1]))
+        at = block.data.find(text.encode(), at + _SEARCH_STRIDE)
+    texts = [name.decode(errors="replace") for name in names]
+    return _Part(np.empty(0), np.empty(0), np.empty(0, np.intp), texts)
 
 
 def _scan(block: Chunk, wanted: Sequence[Wanted]) -> list[_Part]:
@@ -94,6 +118,9 @@ def _scan(block: Chunk, wanted: Sequence[Wanted]) -> list[_Part]:
     heads = block.windows(keys, 8).view("<u8")[:, 0]
     parts = []
     for want in wanted:
+        if want.holding:
+            parts.append(_names_holding(block, want.holding, keys))
+            continue
         name = want.name.encode()[:WIDEST]
         mask, head = (
             np.frombuffer(b[:8].ljust(8, b"\0"), "<u8") for b in (b"\xff" * len(name), name)
@@ -151,12 +178,14 @@ def _joined(want: Wanted, parts: Sequence[_Part]) -> Posts:
         return Posts(time, text.astype(float), texts)
 
     number = np.concatenate([part.number for part in parts])[order]
-    if len(texts) > 1:
-        main = int(np.bincount(text, minlength=1).argmax())
+    # A line of a value that spans lines can look like a post, but has no time or no number.
+    posted = np.bincount(text, minlength=len(texts))[: len(texts)]
+    writers = [texts[at] for at in np.argsort(-posted, kind="stable") if posted[at]]
+    if len(writers) > 1:
+        main = int(posted.argmax())
         own = np.r_[-np.inf, time[text == main], np.inf]
         after = np.searchsorted(own, time)
         alone = np.minimum(own[after] - time, time - own[after - 1]) > HANDOVER_S
         time, number = time[alone | (text == main)], number[alone | (text == main)]
-        texts.insert(0, texts.pop(main))
     fresh = np.diff(time, prepend=-np.inf) > 0
-    return Posts(time[fresh], number[fresh], texts)
+    return Posts(time[fresh], number[fresh], writers)

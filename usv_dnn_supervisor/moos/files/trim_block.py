@@ -100,7 +100,6 @@ def _lacking(block: Block) -> Iterator[str]:
 
 def _plain(condition: str) -> str:
     text = re.sub(r"\s+", "", condition).replace("==", "=")
-    text = re.sub("(?i)=(true|false)", lambda match: match[0].lower(), text)
     return re.sub(r"^\(([^()]*)\)$", r"\1", text)
 
 

@@ -8,17 +8,21 @@ from pathlib import Path
 import numpy as np
 
 from usv_dnn_supervisor.errors import InputError
+from usv_dnn_supervisor.estimation.fix_check import FROZEN_S
 from usv_dnn_supervisor.guidance.behaviour import Behaviour
 from usv_dnn_supervisor.guidance.geometry import Array
+from usv_dnn_supervisor.moos.can_act import Observed, Obstacles, obstacles
 from usv_dnn_supervisor.moos.files.alog import Posts, Wanted, read_alog
-from usv_dnn_supervisor.moos.files.bhv import WaypointBlock
+from usv_dnn_supervisor.moos.files.bhv import BehaviourFile, WaypointBlock
 from usv_dnn_supervisor.moos.protocol.helm_strings import (
     BehaviourSettings,
     WaypointStatus,
     parse_names,
     parse_settings,
     parse_status,
+    parse_update_variables,
 )
+from usv_dnn_supervisor.tools.logs.companions import shared_seconds
 from usv_dnn_supervisor.tools.logs.logged_routes import (
     Change,
     Drawing,
@@ -38,6 +42,7 @@ from usv_dnn_supervisor.tools.logs.scoring import Fixes, Passage
 
 FIX_S = 0.05  # faster navigation is thinned to this
 GAP_S = 10.0  # a longer time between fixes is not scored
+LEAST_WAY = 2.0  # m; a boat that stays within this is not sailing, whatever the helm orders
 
 
 def navigation(name: str) -> Wanted:
@@ -52,7 +57,9 @@ def _status(name: str) -> Wanted:
 _WANTED = (
     *map(navigation, ("NAV_X", "NAV_Y")),
     *map(Wanted, ("BHV_SETTINGS", "VIEW_SEGLIST", "IVPHELM_ALLSTOP", "IVPHELM_BHV_ACTIVE")),
+    *map(Wanted, ("IVPHELM_LIFE_EVENT", "IVPHELM_UPDATEVARS")),
     _status("WPT_STAT"),
+    Wanted("statuses", holding=",behavior-name="),
     Wanted("WPT_INDEX", 0),
     Wanted("DESIRED_RUDDER", 1.0),
 )
@@ -69,20 +76,15 @@ class Logbook:
     settings: list[tuple[float, Behaviour]]  # as the helm posted them
     posts: dict[str, Posts]
     notes: list[str]
-
-    def shared(self) -> Array:
-        """For each fix, the seconds of it for which another behaviour was active as well."""
-        active = self.posts["IVPHELM_BHV_ACTIVE"]
-        several = np.array([False, *(len(parse_names(text)) > 1 for text in active.texts)])
-        latest = np.r_[-1, active.value][np.searchsorted(active.time, self.fixes.time)]
-        seconds: Array = several[latest.astype(int) + 1] * self.fixes.weight
-        return seconds * (self.fixes.passage >= 0)
+    shared: Array  # for each fix, the seconds of it in which another behaviour steered as well
+    obstacles: dict[str, Obstacles]  # to our acting on each behaviour that was sailed
 
 
 def read_logbook(
-    path: Path, blocks: Sequence[WaypointBlock] = (), also: Sequence[Wanted] = ()
+    path: Path, file: BehaviourFile | None = None, also: Sequence[Wanted] = ()
 ) -> Logbook:
-    """Reads a log. `blocks`, from its behaviour file, give what the log does not."""
+    """Reads a log. Its behaviour `file` gives what the log does not."""
+    blocks = file.waypoints if file else ()
     posts = read_alog(path, [*_WANTED, *also])
     track, notes = _track(path, posts)
     readings = {text: parse_settings(text) for text in posts["BHV_SETTINGS"].texts}
@@ -92,10 +94,10 @@ def read_logbook(
 
     sources: list[WaypointBlock | BehaviourSettings] = [*blocks, *(read for _, read in settings)]
     variables = {source.behaviour.name: source for source in sources}
-    status_names = {"WPT_STAT", *(source.status_variable for source in variables.values())} - {""}
-    others = [_status(name) for name in status_names - {"WPT_STAT"}]
-    if others:
+    named = {"WPT_STAT", *(source.status_variable for source in variables.values())} - {""}
+    if others := [_status(name) for name in {*named, *posts["statuses"].texts} - {"WPT_STAT"}]:
         posts |= read_alog(path, others)
+    status_names = _status_variables(named, posts)
     statuses = [s for name in status_names for s in map(parse_status, posts[name].texts) if s]
 
     first = _first_behaviours(blocks, settings, statuses)
@@ -117,12 +119,49 @@ def read_logbook(
 
     progress = LoggedProgress([*changes, *stops, *sightings], track)
     if not progress.passages:
-        raise InputError(f"{path} {_what_is_missing(progress, changes)}")
+        raise InputError(f"{path} {_what_is_missing(progress, changes, posts)}")
     notes += [f"{name} ran on a route that the log lacks" for name in sorted(progress.routeless)]
     vehicle = next((status.vehicle for status in statuses if status.vehicle), "")
     posted = [(time, read.behaviour) for time, read in settings]
-    fixes = _fixes(track, progress, notes)
-    return Logbook(path, vehicle, fixes, progress.passages, posted, posts, notes)
+    fixes = _fixes(path, track, progress, notes)
+    shared = shared_seconds(path, posts, file, fixes, progress.passages, posted)
+    in_the_way = _obstacles(progress.passages, blocks, [read for _, read in settings], posts)
+    return Logbook(
+        path, vehicle, fixes, progress.passages, posted, posts, notes, shared, in_the_way
+    )
+
+
+def _obstacles(
+    passages: Sequence[Passage],
+    blocks: Sequence[WaypointBlock],
+    settings: Sequence[BehaviourSettings],
+    posts: dict[str, Posts],
+) -> dict[str, Obstacles]:
+    written = {block.behaviour.name: block for block in blocks}
+    first = {read.behaviour.name: read for read in reversed(settings)}
+    told = posts["IVPHELM_UPDATEVARS"].texts
+    variables = {k: v for text in told for k, v in parse_update_variables(text).items()}
+    return {
+        name: obstacles(
+            written.get(name), Observed(first.get(name), variables.get(name, "") if told else None)
+        )
+        for name in dict.fromkeys(passage.behaviour.name for passage in passages)
+    }
+
+
+def _status_variables(named: set[str], posts: dict[str, Posts]) -> list[str]:
+    """Those that the settings name, and any other that alone tells of a behaviour of this boat."""
+    chosen, behaviours, vehicles = [], set[str](), set[str]()
+    found = sorted(set(posts["statuses"].texts) - named, key=lambda n: (-len(posts[n].time), n))
+    for name in (*sorted(named), *found):
+        statuses = [status for status in map(parse_status, posts[name].texts) if status]
+        tells_of = {status.behaviour for status in statuses}
+        boats = {status.vehicle for status in statuses} - {""}
+        if name in named or (tells_of - behaviours and (not vehicles or boats <= vehicles)):
+            chosen.append(name)
+            behaviours |= tells_of
+            vehicles |= boats
+    return chosen
 
 
 def _track(path: Path, posts: dict[str, Posts]) -> tuple[Positions, list[str]]:
@@ -137,7 +176,11 @@ def _track(path: Path, posts: dict[str, Posts]) -> tuple[Positions, list[str]]:
         notes.append(
             f"{' and '.join(x.texts)} each write NAV_X; where both do, {x.texts[0]} counts"
         )
-    return Positions(x.time, x.value, np.interp(x.time, y.time, y.value)), notes
+    after = np.searchsorted(y.time, x.time).clip(1, len(y.time) - 1)
+    both = np.minimum(abs(y.time[after] - x.time), abs(x.time - y.time[after - 1])) <= GAP_S / 2
+    if both.sum() < 2:
+        raise InputError(f"{path} has no track: NAV_X and NAV_Y are never logged together")
+    return Positions(x.time[both], x.value[both], np.interp(x.time[both], y.time, y.value)), notes
 
 
 def _first_behaviours(
@@ -194,20 +237,42 @@ def _spells(
     return [(behaviour, max(time, track.time[0]), end) for time, behaviour in routes[:1]]
 
 
-def _what_is_missing(progress: LoggedProgress, changes: Sequence[Change]) -> str:
+def _what_is_missing(
+    progress: LoggedProgress, changes: Sequence[Change], posts: dict[str, Posts]
+) -> str:
     if progress.routeless:
         names = ", ".join(sorted(progress.routeless))
         return f"lacks the route of {names}: log BHV_SETTINGS, or give the file with --bhv"
     if any(change.behaviour.points for change in changes):
+        active = {name for text in posts["IVPHELM_BHV_ACTIVE"].texts for name in parse_names(text)}
+        if active:
+            return (
+                f"has no waypoint behaviour under way: the helm ran {', '.join(sorted(active))}, "
+                "with no status such as WPT_STAT; give the behaviour file with --bhv"
+            )
         return "has no waypoint behaviour under way: it has no WPT_STAT; was the helm deployed?"
     return "has no route: it has neither BHV_SETTINGS nor WPT_STAT; give the route with --bhv"
 
 
-def _fixes(track: Positions, progress: LoggedProgress, notes: list[str]) -> Fixes:
+def _fixes(path: Path, track: Positions, progress: LoggedProgress, notes: list[str]) -> Fixes:
     time, x, y = track
     passage = progress.passage_at(time)
     weight = np.diff(time, append=time[-1])
     if lost := weight[(weight > GAP_S) & (passage >= 0)].sum():
         notes.append(f"{lost:,.0f} s without navigation are not scored")
     weight[weight > GAP_S] = 0.0
+
+    place = np.cumsum((np.diff(x, append=np.inf) != 0) | (np.diff(y, append=np.inf) != 0))
+    frozen = np.bincount(place, weight * (passage >= 0))[place] > FROZEN_S
+    sailing = (passage >= 0) & ~frozen
+    if weight[passage >= 0].sum() > FROZEN_S and not (
+        sailing.any() and math.hypot(np.ptp(x[sailing]), np.ptp(y[sailing])) > LEAST_WAY
+    ):
+        raise InputError(
+            f"in {path} the position never moves while the helm is on a leg: navigation is frozen, "
+            "or the boat was not under way, so there is nothing to score or to learn from"
+        )
+    if stuck := weight[frozen & (passage >= 0)].sum():
+        notes.append(f"{stuck:,.0f} s in which the position is frozen are not scored")
+    weight[frozen] = 0.0
     return Fixes(time, x, y, weight, passage)

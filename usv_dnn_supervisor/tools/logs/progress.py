@@ -15,6 +15,7 @@ from usv_dnn_supervisor.tools.logs.scoring import Indices, Passage
 
 SILENCE_S = 15.0  # a behaviour that reports nothing for longer is taken to be idle
 COMPLETED, IDLE = -1, -2
+MOST_UNSEEN = 2  # legs between two reports that count as skipped; more are a leap by an update
 
 
 class Sighting(NamedTuple):
@@ -156,6 +157,11 @@ class LoggedProgress:
             self._reach(passage)
         if gained:
             origin = origin if origin and gained > 0 else self._track.at(time)
+            while 1 < gained <= 1 + MOST_UNSEEN:
+                gained -= 1
+                skipped = behaviour.leg(step - gained, origin)
+                self.passages.append(Passage(behaviour, step - gained, skipped, passage, True))
+                passage = len(self.passages) - 1
             _, leg = behaviour.active_leg(waypoint, cycles, origin)
             previous = passage if gained == 1 else -1
             passage = len(self.passages)

@@ -1,12 +1,15 @@
 """Plays a log to the very objects that watch a live boat."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
 
 from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.estimation.fix import Fix
+from usv_dnn_supervisor.estimation.fix_check import NavigationCheck
+from usv_dnn_supervisor.estimation.steering_check import ANSWER_S
 from usv_dnn_supervisor.guidance.behaviour import Leg
 from usv_dnn_supervisor.guidance.geometry import Array
 from usv_dnn_supervisor.moos.compass import yaw_of
@@ -14,9 +17,11 @@ from usv_dnn_supervisor.moos.files.alog import Posts
 from usv_dnn_supervisor.supervisor.situation import Situation
 from usv_dnn_supervisor.supervisor.turn_tracker import TurnTracker
 from usv_dnn_supervisor.tools.logs.logbook import Logbook, navigation
+from usv_dnn_supervisor.tools.logs.scoring import Indices
 
 WANTED = tuple(map(navigation, ("NAV_HEADING", "NAV_SPEED", "DESIRED_HEADING", "DESIRED_SPEED")))
 MEMORY_S = 3600.0  # of sailing; the estimator would have forgotten most of what came before
+MOST_SPOILT = 0.5  # of the sailing; with more, the rest is not to be trusted either
 _SAME_MESSAGE_S = 0.02
 
 
@@ -31,7 +36,8 @@ class Replay:
             raise InputError(
                 f"{log.path} has no {' and no '.join(missing)}, so it shows no steering"
             )
-        alone = (fixes.passage >= 0) & (log.shared() == 0)
+        alone = (fixes.passage >= 0) & (log.shared == 0) & (fixes.weight > 0)
+        alone[-1] = alone[-2]
         to_the_end = np.cumsum((alone * fixes.weight)[::-1])[::-1]
         self.cut = bool(to_the_end[0] > MEMORY_S)
         recent = slice(int(np.argmax(to_the_end <= MEMORY_S)), None)
@@ -42,26 +48,41 @@ class Replay:
         east, north = (
             np.interp(time + 0.5, time, a) - np.interp(time - 0.5, time, a) for a in (x, y)
         )
-        over_ground = np.hypot(east, north)
-        moving = (self._passages >= 0) & (over_ground > 0.3)
-        if (np.cos(yaw - np.arctan2(north, east))[moving] < 0.5).sum() > 0.3 * moving.sum():
-            raise InputError(
-                f"in {log.path} NAV_HEADING keeps disagreeing with the track: is the compass "
-                "frozen, or not in degrees clockwise from north?"
-            )
-        speed = _latest(posts["NAV_SPEED"], time) if len(posts["NAV_SPEED"].time) else over_ground
+        reported = posts["NAV_SPEED"]
+        speed = _latest(reported, time) if len(reported.time) else np.hypot(east, north)
         self._fixes = np.column_stack([time, x, y, yaw, speed])
         orders = posts["DESIRED_HEADING"]
         self._orders = np.column_stack(orders[:2])[orders.time >= time[0]]
-
         self._legs: dict[int, tuple[Leg | None, int]] = {-1: (None, 0)}
-        for at in np.flatnonzero(np.diff(self._passages, prepend=-1) * (self._passages >= 0)):
-            _, step, leg, *_ = log.passages[self._passages[at]]
-            if leg.speed <= 0 and len(posts["DESIRED_SPEED"].time):  # a helm with no BHV_SETTINGS
-                leg = leg._replace(
-                    speed=float(_latest(posts["DESIRED_SPEED"], time[at : at + 1])[0])
-                )
-            self._legs[int(self._passages[at])] = leg, step
+        self._legs |= _as_ordered(log, time, self._passages)
+        self.notes: list[str] = []
+        self.hidden_current = ""  # why the log cannot show the current; empty if it can
+        self._check(log)
+
+    def _check(self, log: Logbook) -> None:
+        """Leaves out what the checks on board would, and refuses a log that is largely that."""
+        time, orders = self._fixes[:, 0], log.posts["DESIRED_HEADING"]
+        check, faults = NavigationCheck("the log", time[0]), []
+        ordered = _latest(orders, time).tolist(), _latest(orders._replace(value=orders.time), time)
+        for row, passage, heading, when in zip(
+            self._fixes.tolist(), self._passages.tolist(), *ordered, strict=True
+        ):
+            leg, _ = self._legs[passage]
+            check.heading.hear_order(when, yaw_of(heading), leg.speed if leg else 0.0)
+            check.hear(Fix(*row), row[0])
+            faults.append(check.fault(row[0]) if leg else "")
+        self.hidden_current = check.heading.course.warning
+
+        # A fault of the heading has lasted a while by the time that it is found.
+        found = np.r_[time[np.array(faults) != ""], np.inf]
+        spoilt = (found[found.searchsorted(time)] - time < ANSWER_S) & (self._passages >= 0)
+        if spoilt.any():
+            [(cause, _)] = Counter(filter(None, faults)).most_common(1)
+            share = spoilt.sum() / (self._passages >= 0).sum()
+            if share > MOST_SPOILT:
+                raise InputError(f"in {log.path} {cause}")
+            self.notes.append(f"{share:.0%} of it is left out, as {cause}")
+            self._passages[spoilt] = -1
 
     def play(self, tracker: TurnTracker) -> Iterator[tuple[int, Situation]]:
         """Gives each situation that the tracker finds, with its passage."""
@@ -75,6 +96,18 @@ class Replay:
                 order_time, heading = next(orders, (math.inf, 0.0))
             if situation := tracker.hear_fix(fix):
                 yield passage, situation
+
+
+def _as_ordered(log: Logbook, time: Array, passages: Indices) -> dict[int, tuple[Leg, int]]:
+    """Each leg and its step, at the speed that the helm ordered, whatever the behaviour's."""
+    speeds, legs = log.posts["DESIRED_SPEED"], {}
+    firsts = np.flatnonzero(np.diff(passages, prepend=-2))
+    for passage, times in zip(passages[firsts].tolist(), np.split(time, firsts[1:]), strict=True):
+        if passage >= 0 and passage not in legs:
+            _, step, leg, *_ = log.passages[passage]
+            ordered = float(np.median(_latest(speeds, times))) if len(speeds.time) else 0.0
+            legs[passage] = leg._replace(speed=ordered or leg.speed), step
+    return legs
 
 
 def _latest(posts: Posts, time: Array) -> Array:

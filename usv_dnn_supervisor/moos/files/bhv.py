@@ -12,7 +12,7 @@ from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.guidance.behaviour import Behaviour
 from usv_dnn_supervisor.guidance.geometry import Point
 from usv_dnn_supervisor.guidance.settings import UNSET, Settings
-from usv_dnn_supervisor.moos.files.lines import Line, read_lines, refuse_template
+from usv_dnn_supervisor.moos.files.lines import Line, lines_of, read_text, refuse_template
 from usv_dnn_supervisor.moos.points import parse_point, parse_points
 from usv_dnn_supervisor.moos.text import excerpt, number, truth
 
@@ -45,6 +45,7 @@ class Block:
 
     head: Line
     lines: tuple[Line, ...]
+    end: Line  # its closing brace
 
     @property
     def kind(self) -> str:
@@ -114,7 +115,12 @@ class BehaviourFile:
 
 def read_bhv(path: Path) -> BehaviourFile:
     """The file's behaviours; raises `InputError` with the file, the line and the cause."""
-    lines = read_lines(path, continued=True)
+    return parse_bhv(path, read_text(path))
+
+
+def parse_bhv(path: Path, text: str) -> BehaviourFile:
+    """The same, from the file's text."""
+    lines = lines_of(path, text, continued=True)
     refuse_template(lines)
     blocks = list(_blocks(lines))
     if not blocks:
@@ -170,7 +176,7 @@ def _blocks(lines: list[Line]) -> Iterator[Block]:
             line = next(stream, None)
         if line is None or line.text != "}":
             raise head.error(f"the block of {excerpt(head.text)} has no closing }}")
-        yield Block(head, tuple(body))
+        yield Block(head, tuple(body), line)
 
 
 def _is_head(line: Line) -> bool:
@@ -206,7 +212,7 @@ def _waypoint(block: Block) -> WaypointBlock:
         points=points[::-1] if reverse else points,
         speed=alt_speed if use_alt and alt_speed is not None else behaviour.speed,
     )
-    return WaypointBlock(block.head, block.lines, behaviour)
+    return WaypointBlock(block.head, block.lines, block.end, behaviour)
 
 
 def _reversed(order: str, reverse: bool) -> bool:

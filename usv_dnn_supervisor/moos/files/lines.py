@@ -1,5 +1,6 @@
 """What behaviour files and mission files have in common: lines, comments and templates."""
 
+import io
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,6 +10,7 @@ from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.moos.text import excerpt
 
 MAX_BYTES = 8 << 20  # a route of 100,000 waypoints takes about 2 MB
+HELM_LINE = 5000  # bytes; `pHelmIvP` breaks a line of a behaviour file that is so long
 _MACRO = re.compile(r"[$%]\([^()]{1,100}\)")
 _DIRECTIVE = re.compile(r"#(?:include|define|ifdef|ifndef|elseifdef|else|endif)\b.*")
 
@@ -40,10 +42,10 @@ class Line(NamedTuple):
         return InputError(f"{self.place}: {cause}")
 
 
-def read_lines(path: Path, *, continued: bool = False) -> list[Line]:
-    """The lines that say something. With `continued`, a backslash joins a line to the next."""
+def read_text(path: Path) -> str:
+    """The file as it is. Bytes that are not UTF-8 come back if it is saved in the same way."""
     try:
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
+        with path.open(encoding="utf-8", errors="surrogateescape", newline="") as file:
             text = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
@@ -51,11 +53,26 @@ def read_lines(path: Path, *, continued: bool = False) -> list[Line]:
         raise InputError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MB")
     if "\0" in text:
         raise InputError(f"{path} is binary or UTF-16; save it as UTF-8 text, as MOOS needs it")
+    return text
 
+
+def physical_lines(text: str) -> list[str]:
+    """The lines with their own line ends."""
+    return io.StringIO(text, newline="").readlines()
+
+
+def is_continued(line: str) -> bool:
+    """Whether a backslash joins this line of a behaviour file to the next."""
+    return line.rstrip().endswith("\\")
+
+
+def lines_of(path: Path, text: str, *, continued: bool = False) -> list[Line]:
+    """The lines that say something. With `continued`, a backslash joins a line to the next."""
+    readable = text.encode(errors="surrogateescape").decode("utf-8-sig", "replace")
     lines: list[Line] = []
     parts: list[str] = []
-    for count, part in enumerate([*text.split("\n"), ""], start=1):
-        if continued and part.rstrip().endswith("\\"):
+    for count, part in enumerate([*physical_lines(readable), ""], start=1):
+        if continued and is_continued(part):
             parts.append(part.rstrip()[:-1])
             continue
         if whole := "".join([*parts, part]).partition("//")[0].strip():

@@ -8,7 +8,13 @@ from pathlib import Path
 from typing import TypeVar
 
 from usv_dnn_supervisor.errors import InputError
-from usv_dnn_supervisor.moos.files.lines import Line, is_directive, read_lines, refuse_template
+from usv_dnn_supervisor.moos.files.lines import (
+    Line,
+    is_directive,
+    lines_of,
+    read_text,
+    refuse_template,
+)
 from usv_dnn_supervisor.moos.text import number
 
 Value = TypeVar("Value")
@@ -79,7 +85,7 @@ class Mission:
 
 def read_mission(path: Path) -> Mission:
     """The file's blocks. A value is checked when it is asked for, so that only ours can fail."""
-    lines = _expanded(read_lines(path))
+    lines = _expanded(lines_of(path, read_text(path)))
     # Other programs have macros of their own that look like nsplug's, such as a viewer's $(XPOS).
     if any(map(is_directive, lines)):
         refuse_template(lines)

@@ -202,7 +202,7 @@ def latency(waypoints: int, turns: int, time_warp: float) -> None:
     # On the first leg the bridge only listens, and an update there has no message for its trigger.
     first_turn = [at for at, kind in triggers if kind == "waypoint"][1]
     for at, message in sailed:
-        if message.key == "WPT_UPDATE" and at > first_turn:
+        if message.key == "WPT_UPDATE" and message.text and at > first_turn:
             then, kind = triggers[bisect.bisect(triggers, (at, "")) - 1]
             delays[kind].append(at - then)
     print(f"fix, through all five nodes: {percentiles(delays['fix'])}")

@@ -7,32 +7,73 @@ import pytest
 
 from usv_dnn_supervisor.bridge.clock import MoosClock
 from usv_dnn_supervisor.bridge.core import Bridge
-from usv_dnn_supervisor.bridge.display import TurnDecision
 from usv_dnn_supervisor.bridge.outbox import CLIENT_NAME
+from usv_dnn_supervisor.bridge.turn_plans import TurnDecision
 from usv_dnn_supervisor.guidance.settings import Plan, scheduled
+from usv_dnn_supervisor.moos.protocol.updates import NO_SPAWN
 from usv_dnn_supervisor.sim.community import programs
 from usv_dnn_supervisor.sim.community.database import Database
 from usv_dnn_supervisor.sim.scenarios.boat import Boat
 from usv_dnn_supervisor.sim.scenarios.missions import PAPER_ROUTE, PAPER_START, behaviour_on
 from usv_dnn_supervisor.sim.scenarios.scenario import Scenario, Sea
+from usv_dnn_supervisor.supervisor.ingest import HelmReport, Ingest
 
 UNIX_TIME = 1.8e9
 PLAN = Plan(capture_radius=9.0, turn_lead=2.0, straight_lead=3.0, damper=0.5)
 
 
+class Nodes:
+    """The other four nodes, as a `planner`: `nav_ingest`'s own object, and then `decide`."""
+
+    def __init__(self, rig, decide):
+        self.rig, self.decide, self.errors, self.spoil = rig, decide, {}, lambda fix: fix
+        length = rig.scenario.boat.length
+        self.ingest = Ingest(length, length, rig.state_dir / "profiles", self, rig.now)
+
+    def error(self, subject, text):
+        self.errors[subject] = text
+
+    def ok(self, subject, _):
+        self.errors.pop(subject, None)
+
+    warn = ok
+
+    def __call__(self, report):
+        bridge, status = self.rig.bridge, report.status
+        told = HelmReport(
+            *(report.time, bridge.clock.warp, bridge.vehicle * self.rig.connected, status.name),
+            *(report.acting, report.epoch, status.step, status.leg, report.held, report.orders),
+            fixes=list(filter(None, map(self.spoil, report.fixes))),
+        )
+        self.ingest.hear_helm(told, self.rig.now)
+        bridge.fault = next(iter(self.errors.values()), "")
+        return self.decide(*self.ingest.approaches.pop()) if self.ingest.approaches else None
+
+
 class Rig:
     """`planner` stands for the other four nodes: it is given each report, and may give a plan."""
 
-    def __init__(self, state_dir, boat=None, start=PAPER_START, sea=None, active=True, **changes):
+    def __init__(
+        self,
+        state_dir,
+        boat=None,
+        start=PAPER_START,
+        sea=None,
+        active=True,
+        template=False,
+        hour=0,
+        **changes,
+    ):
         self.state_dir = state_dir
         self.behaviour = replace(behaviour_on(PAPER_ROUTE, 2.0), **changes)
         boat = boat or Boat(helm_rate=2.0, step_rate=2.0, steps_per_fix=1)
         self.scenario = Scenario(boat, self.behaviour, start, sea or Sea())
-        self.programs = programs.Programs(self.scenario, Database("alpha", UNIX_TIME))
+        database = Database("alpha", UNIX_TIME + 3600 * hour)
+        self.programs = programs.Programs(self.scenario, database, template and self.behaviour)
         self.voyage = self.programs.voyage
         self.now = self.since_turn = 0.0
         self.bridge, self.report, self.connected = None, None, False
-        self.mail_held = False
+        self.mail_held, self.delay, self._in_transit = False, 0.0, []
         self.planner = self.plan_once_a_leg
         self.sent = []  # all that the bridge has posted
         self._decided, self._starts = None, 0
@@ -44,7 +85,9 @@ class Rig:
 
     @property
     def updates(self):
-        return self.posted(self.behaviour.update_variable or "WPT_UPDATE")
+        """Ours, without the ending that they all have and the empty post that follows each."""
+        texts = self.posted(self.behaviour.update_variable or "WPT_UPDATE")
+        return [text.removesuffix(f" # {NO_SPAWN}") for text in texts if text]
 
     @property
     def reason(self):
@@ -75,16 +118,20 @@ class Rig:
         if self.connected:
             self.database.leave(CLIENT_NAME)
             self.bridge.disconnect()
-        self.connected = False
+        self.connected, self._in_transit = False, []
 
     def restart_moosdb(self):
         self.disconnect()
         self.programs.restart_moosdb()
 
-    def restart_helm(self, driving=True):
+    def restart_helm(self, driving=True, **changes):
         self.programs.post("DEPLOY", "true")
         self.programs.post("MOOS_MANUAL_OVERRIDE", str(not driving).lower())
-        self.programs.restart_helm()
+        self.programs.restart_helm(replace(self.behaviour, **changes))
+
+    def attach_nodes(self, decide):
+        self.planner = Nodes(self, decide)
+        return self.planner
 
     def operator(self, text):
         self.programs.post(self.behaviour.update_variable, text)
@@ -137,7 +184,12 @@ class Rig:
                 return
 
     def collect(self):
-        return self.database.collect(CLIENT_NAME) if self.connected and not self.mail_held else []
+        if not self.connected or self.mail_held:
+            return []
+        self._in_transit += [(self.now, m) for m in self.database.collect(CLIENT_NAME)]
+        mail = [m for sent, m in self._in_transit if sent <= self.now - self.delay]
+        del self._in_transit[: len(mail)]
+        return mail
 
     def step_bridge(self):
         self.report = self.bridge.step(self.now)

@@ -1,4 +1,4 @@
-from usv_dnn_supervisor.bridge.display import TurnDecision
+from usv_dnn_supervisor.bridge.turn_plans import TurnDecision
 from usv_dnn_supervisor.guidance.settings import Plan
 from usv_dnn_supervisor.moos.text import fields
 

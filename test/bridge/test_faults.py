@@ -35,7 +35,7 @@ def test_the_missions_values_are_on_disk_before_the_first_update(rig, tmp_path):
 
     rig.send = watch
     rig.run_until(lambda: found)
-    assert found[0]["format_version"] == 1
+    assert found[0]["format_version"] == 2
     assert found[0]["owed"]["waypt_survey"]["mission"] == MISSION._asdict()
 
 
@@ -72,13 +72,15 @@ def test_a_dead_mans_post_settles_the_debt(rig):
 
 def test_yesterdays_debt_does_not_touch_todays_mission(new_rig, tmp_path):
     new_rig().retuned().kill()
-    today = new_rig(active=False, settings=Settings(3, 0.5, 9))  # by chance, what we had set
+    today = new_rig(
+        active=False, hour=24, settings=Settings(3, 0.5, 9)
+    )  # by chance, what we had set
     today.programs.deploy()
     today.run(20)
     assert today.updates == [] and list(tmp_path.iterdir()) == []
 
 
-@pytest.mark.parametrize("text", ["", "{", "[]", '{"format_version":2}', "[" * 10**5, "\udcff"])
+@pytest.mark.parametrize("text", ["", "{", "[]", '{"format_version":3}', "[" * 10**5, "\udcff"])
 def test_a_damaged_file_is_set_aside_and_named(new_rig, tmp_path, text):
     (tmp_path / FILE).write_text(text, errors="surrogateescape")
     rig = new_rig().retuned()
@@ -86,12 +88,10 @@ def test_a_damaged_file_is_set_aside_and_named(new_rig, tmp_path, text):
     assert (tmp_path / "alpha.9000.ledger.damaged").read_text(errors="surrogateescape") == text
 
 
-def test_leaving_a_parked_helm_keeps_the_debt_and_takes_our_last_word_back(rig, tmp_path):
+def test_leaving_a_parked_helm_keeps_the_debt(rig, tmp_path):
     rig.retuned().programs.post("MOOS_MANUAL_OVERRIDE", "true")
     rig.run(2)
     assert not rig.bridge.can_restore(rig.now)
-    rig.bridge.leave(rig.now)
-    rig.exchange()
     assert rig.bridge.owed == ["waypt_survey"] and (tmp_path / FILE).exists()
     rig.kill()
     rig.restart_helm()
@@ -113,10 +113,10 @@ def test_after_a_moosdb_restart_nothing_stale_is_sent(rig):
 
 
 @pytest.mark.parametrize("driving", [True, False])
-def test_a_restarted_helm_does_not_make_our_last_update_the_missions(rig, driving):
+def test_a_restarted_helm_does_not_find_our_last_update(rig, driving):
     rig.retuned().restart_helm(driving)
     rig.run(0.6)
-    assert (rig.voyage.settings != MISSION) == driving
+    assert rig.voyage.settings == MISSION
     rig.programs.post("MOOS_MANUAL_OVERRIDE", "false")
     restored(rig)
     assert rig.report.status.leg.settings == MISSION

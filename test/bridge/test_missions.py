@@ -7,8 +7,8 @@ import pytest
 
 from usv_dnn_supervisor.bridge.clock import MoosClock
 from usv_dnn_supervisor.bridge.core import Bridge
-from usv_dnn_supervisor.bridge.display import TurnDecision
 from usv_dnn_supervisor.bridge.outbox import CLIENT_NAME
+from usv_dnn_supervisor.bridge.turn_plans import TurnDecision
 from usv_dnn_supervisor.guidance.behaviour import Behaviour
 from usv_dnn_supervisor.guidance.settings import UNSET, Plan, Settings
 from usv_dnn_supervisor.moos.files.bhv import read_bhv
@@ -42,7 +42,7 @@ class Mission:
 
     def supervise(self, bhv="", active=True):
         (self.directory / "mission.bhv").write_text(bhv)
-        blocks = read_bhv(self.directory / "mission.bhv").waypoints if bhv else ()
+        blocks = read_bhv(self.directory / "mission.bhv").blocks if bhv else ()
         self.bridge = Bridge(MoosClock(math.nan, EPOCH), self.directory, 9000, blocks)
         self.bridge.active = active
         self.database.join(CLIENT_NAME)
@@ -93,7 +93,8 @@ class Mission:
 
     def take(self, name, mail):
         taken = False
-        for text in [m.text for m in mail if m.key == self.behaviours[name].update_variable]:
+        variable = self.behaviours[name].update_variable
+        for text in [m.text for m in mail if m.key == variable and m.text]:
             behaviour, mine = self.behaviours[name], updates.is_for(text, name)
             if mine:
                 settings = behaviour.settings._replace(**updates.settings_in(text))
@@ -111,7 +112,7 @@ class Mission:
             for message in self.report.posts:
                 self.database.take(CLIENT_NAME, message._replace(source=CLIENT_NAME))
                 if message.text.startswith("name"):
-                    self.updates.append((message.key, message.text))
+                    self.updates.append((message.key, message.text.partition(" # post_")[0]))
 
     def decide(self, plan=PLAN):
         self.bridge.decide(
@@ -182,9 +183,65 @@ def test_where_we_cannot_act_we_say_what_to_add(tmp_path, changes, options, advi
     assert mission.updates == []
 
 
-def test_a_template_is_left_alone(tmp_path):
-    mission = Mission(tmp_path, SURVEY).supervise(block("templating = clone")).run(12).decide()
-    assert mission.updates == [] and "template" in mission.reason
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [("templating = spawn", "template"), ("lead_condition = ON = true", "`lead_condition`")],
+)
+def test_what_only_the_file_shows_is_named_too(tmp_path, line, advice):
+    mission = Mission(tmp_path, SURVEY).supervise(block(line)).run(12).decide()
+    assert mission.updates == [] and advice in mission.reason
+
+
+@pytest.mark.parametrize(
+    ("variable", "value", "advice"),
+    [
+        ("IVPHELM_ALLSTOP_DEBUG", "clear", "MOOS-IvP 22.8"),
+        ("AUV_DESIRED_HEADING", 0, "`helm_prefix`"),
+        ("IVPHELM_LIFE_EVENT", helm_posts.format_birth(SURVEY, "name=survey"), "template"),
+    ],
+)
+def test_what_only_the_helm_shows_is_named(tmp_path, variable, value, advice):
+    mission = Mission(tmp_path, SURVEY).supervise().run(12)
+    mission.post(variable, value)
+    assert mission.run(1).decide().updates == [] and advice in mission.reason
+
+
+def test_a_helm_that_never_shows_its_settings_is_too_old(tmp_path):
+    mission = Mission(tmp_path, SURVEY)
+    post = mission.post
+    mission.post = lambda key, value: key == "BHV_SETTINGS" or post(key, value)
+    assert "22.8" in mission.supervise(block()).run(14).reason and mission.updates == []
+
+
+def test_a_lead_that_is_switched_off_is_noticed_from_the_orders(tmp_path):
+    mission = Mission(tmp_path, SURVEY).supervise().run(12)
+    mission.step = 1  # the line is 50 m to the north, and the waypoint to the north-east
+    for heading, noticed in ((9, False), (45, True), (9, False)):
+        for _ in range(10):
+            mission.run(1).post("DESIRED_HEADING", heading)
+        assert ("`lead_condition`" in mission.reason) == noticed
+
+
+def other(kind):
+    return f"\nBehavior = {kind}\n{{\nname = other\n}}"
+
+
+@pytest.mark.parametrize("told_by", ["file", "helm"])
+@pytest.mark.parametrize(("kind", "acts"), [("BHV_ConstantDepth", True), ("BHV_Loiter", False)])
+def test_we_act_beside_a_behaviour_that_leaves_the_course_alone(tmp_path, told_by, kind, acts):
+    mission = Mission(tmp_path, SURVEY).supervise((block() + other(kind)) * (told_by == "file"))
+    mission.run(1)
+    if told_by == "helm":
+        birth = f"iter=1, bname=other, btype={kind}, event=spawn, seed=helm_startup"
+        mission.post("IVPHELM_LIFE_EVENT", birth)
+    mission.steer("survey", "other").run(12).decide()
+    assert (mission.settings() == (3, 0.5, 9)) == acts
+
+
+@pytest.mark.parametrize("bhv", ["", block(), block() + other("BHV_StationKeep")])
+def test_the_file_is_asked_for_only_of_a_user_who_gave_none(tmp_path, bhv):
+    mission = Mission(tmp_path, SURVEY).supervise(bhv).run(3).steer("other")
+    assert ("--bhv" in mission.reason) == (not bhv)
 
 
 def test_a_late_joiner_listens_and_then_asks(tmp_path):

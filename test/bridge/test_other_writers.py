@@ -1,5 +1,7 @@
 """An operator, or a program, on the same update variable."""
 
+import pytest
+
 from usv_dnn_supervisor.guidance.settings import Settings
 
 ROUTE = "points=60,-40:60,-160:150,-160:180,-100:150,-40"
@@ -107,10 +109,48 @@ def test_a_late_joiner_hears_of_a_slow_repeater_from_the_last_answer(rig):
     assert rig.updates == []
 
 
-def test_a_repeater_that_starts_later_gets_one_restore_and_then_silence(rig):
+@pytest.mark.parametrize("since", ["the start", "before we joined", "an earlier supervisor"])
+def test_a_route_that_restarts_through_us_is_put_back_at_once_and_for_good(rig, since):
+    if since == "before we joined":
+        rig.kill()
+    rig.operator(ROUTE)
+    rig.programs.deploy()
+    if since == "before we joined":
+        rig.run(70)
+        rig.start()
+    rig.run_until(lambda: rig.voyage.step == 2 and rig.voyage.settings.lead == 3)
+    if since == "an earlier supervisor":
+        rig.start()
+        rig.run(5)
+    rig.operator(ROUTE)
+    rig.run(1.5)
+    assert rig.voyage.step == 2 and "standing down" in rig.reason
+    count = len(rig.updates)
+    for _ in range(3):
+        rig.run(12)
+        step = rig.voyage.step
+        rig.operator(ROUTE)
+        rig.run_until(lambda: ROUTE in rig.database.values["IVPHELM_UPDATE_RESULT"].text)
+        assert rig.voyage.step >= step
+    assert len(rig.updates) == count and given_back(rig) == Settings(8, 5, 7)
+
+
+def test_a_route_that_the_helm_would_have_taken_anyway_starts_again(rig):
+    rig.retuned().operator(ROUTE)
+    rig.run_until(lambda: rig.voyage.step == 2 and rig.voyage.settings.lead == 3)
+    rig.operator("speed=1.9")
+    rig.operator(ROUTE)
+    rig.run(3)
+    assert rig.voyage.step == 0
+
+
+def test_a_repeater_that_starts_later_gets_one_restore_is_put_back_and_then_gets_silence(rig):
     count = len(rig.retuned().updates)
     repeat(rig, ROUTE, 60)
-    assert rig.updates[count:] == ["name=waypt_survey # lead=8 # lead_damper=5 # capture_radius=7"]
+    assert rig.updates[count:] == [
+        "name=waypt_survey # lead=8 # lead_damper=5 # capture_radius=7",
+        "name=waypt_survey # currix=1 # usv_route_is_repeated=true",
+    ]
     assert rig.voyage.step >= 1 and "standing down" in rig.reason
     rig.operator("speed=2")
     rig.restart_helm()

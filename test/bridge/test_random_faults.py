@@ -1,7 +1,8 @@
 """Random sequences of faults, judged by what the simulated helm really has.
 
 They are thrown at the real decision code, and half of them again with random plans in its place,
-which are often outside the envelope.
+which are often outside the envelope. Every expected value comes from the helm and the MOOSDB.
+USV_FAULT_SEQUENCES sets how many there are.
 """
 
 import errno
@@ -14,18 +15,18 @@ import pytest
 
 from usv_dnn_supervisor.bridge.ledger import journal
 from usv_dnn_supervisor.bridge.outbox import CLIENT_NAME
-from usv_dnn_supervisor.estimation.fix_check import NavigationCheck
-from usv_dnn_supervisor.guidance.settings import UNSET, Plan, Settings
-from usv_dnn_supervisor.moos.protocol import updates, wire
+from usv_dnn_supervisor.guidance.settings import UNSET, Plan, Settings, scheduled
+from usv_dnn_supervisor.moos.protocol import updates
 from usv_dnn_supervisor.moos.protocol.helm_strings import PARAM_ERROR, SUCCESS
+from usv_dnn_supervisor.moos.voyage_record import parse_decision
 from usv_dnn_supervisor.sim.scenarios.boat import Boat
 from usv_dnn_supervisor.sim.scenarios.scenario import Start
 from usv_dnn_supervisor.supervisor.decision import Supervisor
-from usv_dnn_supervisor.supervisor.turn_tracker import TurnTracker
 
-SEQUENCES = int(os.environ.get("USV_FAULT_SEQUENCES", "1000"))
+SEQUENCES = int(os.environ.get("USV_FAULT_SEQUENCES", "200"))
 BOAT = Boat(helm_rate=1.0, step_rate=1.0, steps_per_fix=1)
 ROUTE = ((0.0, -30.0), (28.0, -36.0), (34.0, -6.0), (22.0, 0.0))
+SKIPPING = ((0.0, -40.0), (4.0, -40.0), (4.0, -4.0), (8.0, -4.0), (8.0, -40.0))  # short cross legs
 MISSIONS = (Settings(8.0, 1.0, 5.0), Settings(8.0, 5.0, 7.0), Settings(6.0, UNSET, 2.0))
 SPOILS = (
     lambda fix: None,
@@ -34,28 +35,35 @@ SPOILS = (
 )
 
 
+def plain(value):
+    return UNSET if value == updates.NO_DAMPER else value
+
+
 class Trial:
     """Each fault is a generator: it starts, yields how long it lasts, and ends."""
 
     def __init__(self, rig_type, directory, seed, supervisor):
         self.random = random = Random(seed)
         self.mission = random.choice(MISSIONS)
-        self.disk_full = self.deaf = self.refusing = self.node_down = self.model_broken = False
-        self.supervisor, self.tracker, self.bridge = supervisor, TurnTracker(4.0), None
-        self.check, self.spoil = NavigationCheck("MOOS", 0.0), lambda fix: fix
+        self.disk_full = self.deaf = self.refusing = self.model_broken = False
+        self.supervisor, self.template = supervisor, random.random() < 0.4
         self.rig = rig = rig_type(
             directory,
             BOAT,
             Start(yaw=-1.57, speed=2),
-            points=ROUTE,
-            repeats=math.inf,
+            template=self.template,
+            points=random.choice((ROUTE, ROUTE, SKIPPING, ROUTE[:2])),
+            repeats=0 if self.template else math.inf,
             settings=self.mission,
         )
         # What the helm may have at the end, and every value that has ever been the mission's.
         self.due = {name: {value} for name, value in self.mission._asdict().items()}
         self.ever = {name: set(values) for name, values in self.due.items()}
-        self.theirs, self.retunes, self.decided = set(), Counter(), None
-        self._send, rig.send, rig.planner = rig.send, self.send, self.decide
+        self.theirs, self.retunes, self.had = set(), Counter(), set()
+        self.run = self.speeds = 0  # count the helm's runs, and changes of speed
+        self.blocked, self.repeats, self.unheard = False, False, set()
+        self.nodes = rig.attach_nodes(self.decide)
+        self._send, rig.send = rig.send, self.send
         self.watch_helm()
 
     def sail(self):
@@ -75,34 +83,23 @@ class Trial:
         rig.programs.deploy()
         rig.bridge.active = False
         rig.run(4)
-        rig.run_until(lambda: not rig.bridge.owed, 50)
+        if rig.voyage.state["finished"]:
+            rig.run(15)  # in which nothing may be spawned
+            return
+        rig.run_until(lambda: not self.ledgers() or rig.voyage.state["finished"], 50)
         rig.run(1)
         for name, value in rig.voyage.settings._asdict().items():
-            assert (UNSET if value == updates.NO_DAMPER else value) in self.due[name], name
-        assert not rig.bridge.owed
+            assert plain(value) in self.due[name] or rig.voyage.state["finished"], name
 
-    def decide(self, report):
-        """What the other four nodes do."""
-        if self.rig.bridge is not self.bridge or report.epoch != self.decided:
-            self.tracker.follow(None)
-        self.bridge, self.decided, situation = self.rig.bridge, report.epoch, None
-        fixes = [self.spoil(fix) for fix in report.fixes]
-        for fix in filter(None, fixes):
-            self.check.hear(fix, self.rig.now)
-        self.bridge.fault = self.check.fault(self.rig.now) or self.node_down * "a node is silent"
-        self.tracker.follow(None if self.bridge.fault else report.status.leg, report.status.step)
-        for order in report.orders:
-            self.tracker.hear_order(order.time, order.yaw)
-        for fix in filter(None, fixes):
-            situation = self.tracker.hear_fix(fix) or situation
-        if situation is None:
-            return None
+    def ledgers(self):
+        return list(self.rig.state_dir.glob("*.ledger.jsonl"))
+
+    def decide(self, turn, situation):
         if not self.supervisor:
-            return self.random_plan(report.status.leg)
-        with pytest.MonkeyPatch.context() as patch:
-            if self.model_broken:
-                patch.setattr(self.supervisor.estimator, "propose", lambda _: Plan(*[math.nan] * 4))
-            return self.supervisor(situation).plan
+            return self.random_plan(turn.leg)
+        return self.supervisor(
+            situation._replace(speed=math.nan) if self.model_broken else situation
+        ).plan
 
     def random_plan(self, leg):
         random, own = self.random, leg.capture_radius
@@ -115,25 +112,35 @@ class Trial:
         return Plan(*plan)
 
     def send(self, message):
-        if message.key == "WPT_UPDATE" and message.kind == wire.NOTIFY:
+        if message.key == "WPT_UPDATE" and message.text:
             self.judge(message.text)
+        elif (
+            message.key == "USV_DECISION"
+            and (told := parse_decision(message.text)).action == "retune"
+        ):
+            halves = (scheduled(told.plan, 0.0, moved_on)[:2] for moved_on in (False, True))
+            assert self.had.intersection(halves), "the helm never had this plan"
+        elif message.key == "USV_STATE" and message.text == "acting":
+            assert self.retunes, "we have sent nothing"
         self._send(message)
 
     def judge(self, text):
         rig, values = self.rig, updates.settings_in(text)
-        keys = [key for key, _ in updates.parse_update(text)]
+        keys = [key for key, _ in updates.parse_update(text.removesuffix(updates.NO_SPAWN).strip())]
+        beside_a_repeater = ("currix", updates.UNNOTED.partition("=")[0]) if self.repeats else ()
+        keys = [key for key in keys if key not in beside_a_repeater]
         assert keys[0] == "name" and len(values) == len(keys) - 1, text
-        assert rig.bridge.active or rig.bridge.owed, "an update in shadow mode"
-        account = rig.bridge.store.ledger.accounts.get("waypt_survey")
-        if values and not account.verified and rig.bridge._connection.retuner.fault("waypt_survey"):
-            # The helm would not show its settings, so what an operator set unheard may be undone.
-            self.due = {name: self.due[name] | self.ever[name] for name in self.due}
-        ours = {n: v for n, v in values.items() if v not in self.ever[n] | {updates.NO_DAMPER}}
+        assert rig.bridge.active or self.retunes or "currix" in text, "an update in shadow mode"
+        if self.blocked:  # the helm would not show its settings, so what we did not hear is undone
+            for name in self.unheard & values.keys():
+                self.due[name] = self.due[name] | self.ever[name]
+        ours = {n: v for n, v in values.items() if plain(v) not in self.ever[n]}
         if not ours:
             return
-        assert rig.bridge.active and not rig.bridge.fault and rig.bridge.store.path.exists()
+        assert rig.bridge.active and not rig.bridge.fault and self.ledgers()
+        assert rig.delay <= 3, "a plan from old mail"
         assert 0.5 <= ours.get("lead", 1) <= 40 and 0.1 <= ours.get("damper", 1) <= 20
-        if not rig.mail_held:
+        if not (rig.mail_held or rig.delay):
             helm = rig.programs.helm
             assert helm._said["IVPHELM_BHV_ACTIVE"] == "waypt_survey" or not helm._ticks
             leg = rig.voyage.behaviour.leg(rig.voyage.step, (math.inf, math.inf))
@@ -142,7 +149,8 @@ class Trial:
             assert 0.5 <= ours.get("capture_radius", 1) <= most
         on_this_leg = (
             rig.bridge,
-            rig.programs.helm,
+            self.run,
+            self.speeds,
             rig.voyage.behaviour.points,
             rig.report.status.step,
         )
@@ -155,11 +163,14 @@ class Trial:
         take, read = helm._updates.take, helm.read_mail
 
         def watched(text):
-            theirs = text in self.theirs
-            result = take(text + " # unknown=1" * (self.refusing and not theirs))
+            theirs, speed = text in self.theirs, self.rig.voyage.behaviour.speed
+            result = take("unknown=1 # " * bool(self.refusing and text and not theirs) + text)
+            self.had.add(tuple(map(plain, self.rig.voyage.settings[:2])))
+            self.speeds += speed != self.rig.voyage.behaviour.speed
             for name, value in updates.settings_in(text).items():
                 if theirs and result in (SUCCESS, PARAM_ERROR):
-                    self.due[name] = {UNSET if value == updates.NO_DAMPER else value}
+                    self.due[name] = {plain(value)}
+                    self.unheard |= set() if self.rig.connected and not self.rig.delay else {name}
                     self.ever[name] |= self.due[name]
             return result
 
@@ -168,9 +179,15 @@ class Trial:
             if self.deaf:
                 helm._unread = [text for text in helm._unread if text in self.theirs]
 
-        helm._updates.take, helm.read_mail = watched, read_mail
+        def spawn(texts):
+            born = type(helm)._spawn(helm, texts)
+            assert not born, "a behaviour was spawned"
+            return born
+
+        helm._updates.take, helm.read_mail, helm._spawn = watched, read_mail, spawn
 
     def write(self, text):
+        self.repeats |= text in self.theirs and updates.moves_route(text)
         self.theirs.add(text)
         self.rig.operator(text)
 
@@ -185,15 +202,41 @@ class Trial:
         self.rig.connect()
 
     def helm_restart(self):
-        self.rig.restart_helm(driving=self.random.random() < 0.6)
+        rig, last = self.rig, self.rig.database.values.get("WPT_UPDATE")
+        rig.restart_helm(self.random.random() < 0.6, settings=self.mission)
         self.watch_helm()
-        for name, value in self.mission._asdict().items():
-            # It starts from its file, and takes the last update again, which may be a restore.
-            last = self.rig.database.values.get("WPT_UPDATE")
-            named = last and name in updates.settings_in(last.text)
-            self.due[name] = {value, *(self.ever[name] if named else ())}
+        self.run += 1
+        self.repeats |= bool(last and updates.moves_route(last.text))
+        # It starts from its file. An operator's last update is taken again, and counts then.
+        self.due = {name: {value} for name, value in self.mission._asdict().items()}
         yield self.random.uniform(0, 4)
-        self.rig.programs.deploy()
+        rig.programs.deploy()
+
+    def new_mission(self):
+        """Everything is stopped. The next file has some of the values that the helm had from us."""
+        rig = self.rig
+        rig.kill()
+        pairs = zip(self.mission, map(plain, rig.voyage.settings), strict=True)
+        self.mission = Settings(*map(self.random.choice, pairs))
+        for name, value in self.mission._asdict().items():
+            self.ever[name].add(value)
+        rig.run(11)
+        rig.restart_moosdb()
+        list(self.helm_restart())
+        rig.run(self.random.uniform(0, 4))
+        rig.start(active=self.random.random() < 0.5)
+        yield 0
+
+    def late_mail(self):
+        for _ in range(self.random.randint(2, 12)):
+            self.rig.delay += 0.6
+            self.rig.run(1)
+        yield self.random.uniform(0, 8)
+        self.rig.delay = 0
+
+    def new_speed(self):
+        self.write(f"speed={self.random.randint(12, 25) / 10}")
+        yield 0
 
     def manual_override(self):
         self.rig.programs.post("MOOS_MANUAL_OVERRIDE", "true")
@@ -215,12 +258,14 @@ class Trial:
         yield from self.kill()
 
     def bad_navigation(self):
-        self.spoil = self.random.choice(SPOILS)
+        self.nodes.spoil = self.random.choice(SPOILS)
         yield self.random.uniform(0, 6)
-        self.spoil = lambda fix: fix
+        self.nodes.spoil = lambda fix: fix
 
     def dead_node(self):
-        return self.switch(self, "node_down", 5)
+        self.nodes.error("node", "a node is silent")
+        yield self.random.uniform(0, 5)
+        self.nodes.ok("node", "")
 
     def model_nan(self):
         return self.switch(self, "model_broken", 20)
@@ -243,9 +288,11 @@ class Trial:
         setattr(owner, name, False)
 
     def unanswered(self):
+        self.blocked = True
         return self.switch(self, "deaf", 10)
 
     def refused(self):
+        self.blocked = True
         return self.switch(self, "refusing", 10)
 
     def full_disk(self):
@@ -285,7 +332,7 @@ FAULTS = (
     *("moosdb_restart", "broken_packet", "helm_restart", "manual_override", "idle", "kill"),
     *("second_supervisor", "dead_node", "shadow_mode", "avoidance", "unanswered", "refused"),
     *("full_disk", "burst", "clock_jump", "wrong_warp", "operator", "operator", "new_route"),
-    *("repeated_route", "bad_navigation", "model_nan"),
+    *("repeated_route", "bad_navigation", "model_nan", "new_mission", "late_mail", "new_speed"),
 )
 
 

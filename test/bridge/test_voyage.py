@@ -4,15 +4,13 @@ import math
 
 import pytest
 
-from usv_dnn_supervisor.bridge.display import TurnDecision
-from usv_dnn_supervisor.estimation.fix import Fix
+from usv_dnn_supervisor.bridge.turn_plans import TurnDecision
 from usv_dnn_supervisor.guidance.settings import UNSET, Plan, Settings
 from usv_dnn_supervisor.sim.batch import sailing
 from usv_dnn_supervisor.sim.scenarios.boat import Boat
 from usv_dnn_supervisor.sim.scenarios.hull_files import load_boat
 from usv_dnn_supervisor.sim.scenarios.scenario import Sea
 from usv_dnn_supervisor.supervisor.decision import Supervisor
-from usv_dnn_supervisor.supervisor.turn_tracker import TurnTracker
 
 MISSION = Settings(8, 5, 7)
 LEAD_ONLY = Plan(7.0, 3.0, 3.0, 5.0)
@@ -21,28 +19,20 @@ IN_TURN = "name=waypt_survey # lead=2 # lead_damper=0.5 # capture_radius=7"
 RESTORE = "name=waypt_survey # lead=8 # lead_damper=5 # capture_radius=7"
 
 
-def test_a_voyage_has_two_updates_a_leg_and_ends_with_the_missions_values(rig, tmp_path):
+def test_a_voyage_has_two_updates_a_leg_and_ends_with_nothing_owed(rig, tmp_path):
     rig.programs.deploy()
     rig.run_until(lambda: rig.voyage.state["finished"])
     rig.run(3)
     last_leg = "name=waypt_survey # lead=3 # lead_damper=0.5 # capture_radius=7"
-    assert rig.updates == [APPROACH, IN_TURN] * 4 + [last_leg, RESTORE]
+    assert rig.updates == [APPROACH, IN_TURN] * 4 + [last_leg]
     assert rig.bridge.owed == [] and list(tmp_path.iterdir()) == []
 
 
 @pytest.mark.parametrize("boat", [Boat(), load_boat("wamv")[0]], ids=["uSimMarine", "wamv"])
 def test_with_no_delay_the_bridge_sails_the_voyage_that_a_batch_does(new_rig, boat):
     rig = new_rig(boat=boat, sea=Sea(0.15, -0.1))
-    supervisor, tracker = Supervisor(), TurnTracker(boat.length)
-
-    def decide(report):
-        tracker.follow(report.status.leg, report.status.step)
-        for order in report.orders:
-            tracker.hear_order(order.time, order.yaw)
-        due = [situation for situation in map(tracker.hear_fix, report.fixes) if situation]
-        return supervisor(due[0]).plan if due else None
-
-    rig.planner = decide
+    supervisor = Supervisor()
+    rig.attach_nodes(lambda _, situation: supervisor(situation).plan)
     rig.run(1)
     rig.programs.deploy()
     rig.run_until(lambda: rig.voyage.state["finished"])
@@ -188,17 +178,6 @@ def test_legs_shorter_than_the_slip_radius_lose_no_waypoint(new_rig):
     assert "capture_radius=9" not in "".join(rig.updates)
     assert len(rig.voyage.measures.closest_approach_m) == 5
     assert max(rig.voyage.measures.closest_approach_m) < 14
-
-
-def test_navigation_is_posted_only_when_given_and_never_as_nan(rig):
-    rig.retuned()
-    assert not [m for m in rig.sent if m.key.startswith("NAV_") and m.kind == "N"]
-    rig.bridge.navigate(Fix(0, math.nan, 2, 0, 1))
-    rig.bridge.navigate(Fix(0, 1, 2, math.pi, 1.5))
-    rig.exchange()
-    posted = [rig.posted(f"NAV_{name}") for name in ("X", "Y", "HEADING", "SPEED")]
-    assert posted == [[1], [2], [270], [1.5]]
-    assert "both 'uSimMarine' and 'usv_supervisor' post NAV_X" in rig.reason
 
 
 def test_the_heartbeat_begins_with_active_mode_and_outlasts_it(new_rig):

@@ -6,6 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from usv_dnn_supervisor.cli import main
+from usv_dnn_supervisor.moos.protocol import wire
 from usv_dnn_supervisor.sim.community.vessel import Vessel
 from usv_dnn_supervisor.tools.demo.mission import paper_scenario
 from usv_dnn_supervisor.tools.doctor import graph, mission
@@ -57,3 +58,21 @@ def test_every_fault_is_named_in_one_run(tmp_path, closed_port):
     assert status == 1
     for subject, cause in causes.items():
         assert found[subject][0] == "fail" and cause in found[subject][1]
+
+
+def test_an_old_helm_and_a_supervisor_that_ros_cannot_hear_are_named():
+    stop = threading.Event()
+    with Vessel(paper_scenario(), 10) as vessel:
+        database = vessel.programs.database
+        database.join("usv_supervisor")
+        old = wire.post("IVPHELM_ALLSTOP_DEBUG", "ManualOverride", database.time, "pHelmIvP")
+        database.take("pHelmIvP", old)
+        sailing = threading.Thread(target=vessel.serve, args=(stop.is_set,))
+        sailing.start()
+        try:
+            status, found = doctor(f"--moos-port={vessel.port}")
+        finally:
+            stop.set()
+            sailing.join()
+    assert status == 1 and found["helm"][0] == found["nodes"][0] == "fail"
+    assert "22.8" in found["helm"][1] and "cannot be heard in ROS" in found["nodes"][1]

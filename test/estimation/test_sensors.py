@@ -1,3 +1,4 @@
+import cmath
 import math
 
 import pytest
@@ -56,3 +57,14 @@ def test_gnss_recovers_from_an_impossible_position(latitude):
     gnss = Gnss(Mounting(), MissionFrame(*ORIGIN))
     assert not math.isfinite(gnss.fix(0, latitude, 0, EAST).x)
     assert math.isfinite(sum(gnss.fix(1, *ORIGIN, EAST)))
+
+
+def test_the_map_frame_of_robot_localization_lands_where_gnss_does():
+    """It turns UTM about the datum by its yaw, declination, `yaw_offset` and the grid's angle."""
+    datum, boat, turned = (43.83, -69.02), (43.84, -69.0), 0.3 + 0.0429351 + math.pi / 2
+    grid, mission = MissionFrame(*datum), MissionFrame(43.8253, -70.3304)
+    on_map = complex(*grid.locate(*boat)) * cmath.rect(1, -turned - grid.rotation)
+    odometer = Odometer(Mounting(), (LocalFrame(*datum, utm=True), mission), turned)
+    fix = odometer.fix(0, on_map.real, on_map.imag, EAST, 0)
+    assert (fix.x, fix.y) == pytest.approx(mission.locate(*boat), abs=0.02)
+    assert fix.yaw == pytest.approx(turned + mission.rotation)

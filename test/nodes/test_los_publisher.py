@@ -6,10 +6,10 @@ from usv_dnn_supervisor.nodes import topics
 from usv_dnn_supervisor.nodes.los_publisher import LosPublisher
 
 
-def proposal(step, acting=True, leave_because=""):
+def proposal(step, leave_because=""):
     """One that takes the turn at (60, -40) from level 4 to level 2."""
     turn = msg.Turn(
-        step=step, acting=acting, leg=msg.Leg(end_x=60.0, end_y=-40.0, capture_radius=5.0)
+        step=step, acting=True, leg=msg.Leg(end_x=60.0, end_y=-40.0, capture_radius=5.0)
     )
     return msg.Proposal(
         assessment=msg.Assessment(turn=turn, forecast=msg.Forecast(level=4, mean_error=3.0)),
@@ -20,27 +20,30 @@ def proposal(step, acting=True, leave_because=""):
 
 
 @pytest.mark.parametrize(
-    ("acting", "level", "text", "width"),
+    ("confirmed", "level", "text", "width"),
     [(True, 2, "level 4 > 2", 18), (False, 4, "level 4 (could be 2)", 10)],
 )
 def test_a_turn_is_shown_and_scored_by_the_settings_that_it_really_has(
-    graph, acting, level, text, width
+    graph, confirmed, level, text, width
 ):
     node = graph.start(LosPublisher)
     decisions, results, arrays = map(
         graph.record, (topics.DECISION, topics.TURN_RESULT, topics.MARKERS)
     )
     proposals, outcomes = graph.publisher(topics.PROPOSAL), graph.publisher(topics.OUTCOME)
-    proposals.publish(proposal(1, acting))
+    proposals.publish(proposal(1))
     graph.until(lambda: decisions and arrays, node.beat)
-    disc, label = arrays[0].markers
+    assert "could be" in arrays[-1].markers[1].text  # until the helm has confirmed it
+    graph.publisher(topics.RECEIPT).publish(msg.Receipt(step=1, retuned=confirmed))
+    graph.until(lambda: arrays[-1].markers[1].text == text, node.beat)
+    disc, label = arrays[-1].markers
     assert (disc.pose.position.x, disc.scale.x, label.text) == (60, width, text)
 
-    proposals.publish(proposal(2, acting, "decided before the first turn is over"))
+    proposals.publish(proposal(2, "decided before the first turn is over"))
     graph.until(lambda: len(decisions) == 2)
     outcomes.publish(msg.Outcome(turn=decisions[0].turn, level=3))
     [result] = graph.until(lambda: results)
-    assert (result.predicted.level, result.outcome.level, result.retuned) == (level, 3, acting)
+    assert (result.predicted.level, result.outcome.level, result.retuned) == (level, 3, confirmed)
 
 
 def test_a_network_that_gives_no_number_is_named_until_it_gives_one(graph):

@@ -1,11 +1,14 @@
 import errno
 import math
 import os
+import time
 
 import pytest
+from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticStatus
 from nav_msgs.msg import Odometry
 from rclpy.qos import QoSProfile, qos_profile_sensor_data
+from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Imu, NavSatFix, NavSatStatus
 from usv_msgs import msg
 
@@ -145,6 +148,39 @@ def test_odometry_is_heard_from_either_kind_of_publisher(graph, tmp_path, qos):
     graph.until(lambda: approaches and fixes, sail)
     assert (fixes[-1].y, fixes[-1].yaw, fixes[-1].speed) == (-3, 0, 2)
     assert approaches[0].situation.offset == pytest.approx(-3)  # not the 0.5 m that MOOS reports
+
+
+def test_odometry_in_a_frame_that_drifts_is_refused(graph):
+    graph.start(NavIngest, navigation="odometry")
+    sensor = graph.publisher(topics.Topic("odometry/filtered", Odometry, qos_profile_sensor_data))
+    fixes, health, odometry = (
+        graph.record(topics.NAVIGATION),
+        graph.record(topics.HEALTH),
+        Odometry(),
+    )
+    odometry.header.frame_id = "boat_1/odom"
+    graph.until(lambda: "not 'map'" in str(errors(health)), lambda: sensor.publish(odometry))
+    assert fixes == []
+    odometry.header.frame_id = "boat_1/map"
+    graph.until(lambda: fixes, lambda: sensor.publish(odometry))
+
+
+def test_a_fast_simulation_clock_is_followed_but_seldom_heard(graph):
+    node = graph.start(NavIngest, use_sim_time=True)
+    clock, sent, seen = (
+        graph.publisher(topics.Topic("/clock", Clock, qos_profile_sensor_data)),
+        [],
+        set(),
+    )
+    started = time.monotonic()
+
+    def tick():
+        sent.append(Clock(clock=Time(sec=len(sent) + 1)))
+        clock.publish(sent[-1])
+        seen.add(node.get_clock().now().nanoseconds)
+
+    graph.until(lambda: len(seen) == 5, tick)
+    assert time.monotonic() - started > 1.9  # two at once, and then one a second
 
 
 def test_gnss_with_imu_gives_fixes_in_the_mission_frame_and_says_when_it_cannot(graph):

@@ -12,31 +12,37 @@ from typing import NamedTuple
 from usv_dnn_supervisor.bridge import navigation
 from usv_dnn_supervisor.bridge.clock import MoosClock
 from usv_dnn_supervisor.bridge.connection import Connection
-from usv_dnn_supervisor.bridge.display import TurnDecision
-from usv_dnn_supervisor.bridge.helm.state import HelmState
-from usv_dnn_supervisor.bridge.helm.status import HelmStatus, lack, status_of, unaddressable
+from usv_dnn_supervisor.bridge.helm.state import SILENCE_S, HelmState
+from usv_dnn_supervisor.bridge.helm.status import HelmStatus, status_of
 from usv_dnn_supervisor.bridge.ledger.store import LedgerStore
-from usv_dnn_supervisor.bridge.turn_plans import Allowance, TurnPlans
+from usv_dnn_supervisor.bridge.relay import Relay
+from usv_dnn_supervisor.bridge.turn_plans import Allowance, Receipt, TurnDecision, TurnPlans
 from usv_dnn_supervisor.bridge.writers import OtherWriters
-from usv_dnn_supervisor.estimation.fix import Fix
+from usv_dnn_supervisor.estimation.fix import Fix, Order
 from usv_dnn_supervisor.guidance.envelope import violation
-from usv_dnn_supervisor.moos.files.bhv import WaypointBlock
+from usv_dnn_supervisor.guidance.settings import Settings
+from usv_dnn_supervisor.moos.files.bhv import Block
+from usv_dnn_supervisor.moos.protocol import updates
 from usv_dnn_supervisor.moos.protocol.wire import Message
 from usv_dnn_supervisor.moos.text import excerpt
 
 HEARTBEAT_S = 1.0  # of MOOS time, as `pDeadManPost` counts it
+_LISTENING = "listening for other programs that update the helm, before the first update"
+_SPENT = "this leg has had all the updates that it may have"
 
 
 class BridgeReport(NamedTuple):
     """What a step has to tell."""
 
     status: HelmStatus  # its reason is why we do not act, if we do not
-    acting: bool
+    acting: bool  # a decision would be posted now
     epoch: int
     time: float  # MOOS time
     fixes: Sequence[Fix] = ()
-    orders: Sequence[navigation.Order] = ()
+    orders: Sequence[Order] = ()
     posts: Sequence[Message] = ()  # to be sent at once, in this order
+    held: Settings | None = None  # by the steering behaviour, as the helm has confirmed
+    receipts: Sequence[Receipt] = ()
 
 
 class Bridge:
@@ -47,16 +53,17 @@ class Bridge:
         clock: MoosClock,
         state_dir: Path,
         port: int,
-        blocks: Sequence[WaypointBlock] = (),
+        blocks: Sequence[Block] = (),
         first_epoch: int = 0,
     ) -> None:
         """In shadow mode, with no connection."""
         self.active = False  # else in shadow mode
         self.fault = ""  # of the other nodes; while there is one we neither follow nor act
         self.vehicle = ""
+        self.relay: Relay | None = None  # with `post_navigation`
         self.clock, self.store = clock, LedgerStore(state_dir, port)
         self._ledger = self.store.ledger
-        self._helm, self._writers = HelmState(blocks), OtherWriters()
+        self.helm, self._writers = HelmState(blocks), OtherWriters()
         self._turns, self._allowance = TurnPlans(first_epoch), Allowance()
         self._connection: Connection | None = None
         self._status, self._acting = HelmStatus(), False
@@ -67,22 +74,27 @@ class Bridge:
         """The behaviours that are owed a restore."""
         return list(self._ledger.owed)
 
+    @property
+    def caught_up(self) -> bool:
+        """Whether we are connected, and have heard all that the MOOSDB had before."""
+        return self._connection is not None and self._connection.caught_up
+
     def connect(self, vehicle: str) -> None:
         """There is a new connection, to this vehicle's MOOSDB."""
         if self.vehicle not in ("", vehicle):
-            self._helm, self._writers = HelmState(list(self._helm.blocks.values())), OtherWriters()
+            self.helm, self._writers = HelmState(self.helm.file), OtherWriters()
         self.disconnect()
         self.vehicle = vehicle
         self.store.open(vehicle)
         self._connection = Connection(
-            vehicle, self._helm, self._writers, self.clock, self.store, self._allowance
+            vehicle, self.helm, self._writers, self.clock, self.store, self._allowance
         )
 
     def disconnect(self) -> None:
         """The connection is lost, and with it all that was waiting to be sent."""
         self._connection = None
         self.clock.forget()
-        self._helm.lose_touch()
+        self.helm.lose_touch()
         self._writers.listen_again()
         self._ledger.doubt()
 
@@ -94,55 +106,84 @@ class Bridge:
 
     def decide(self, decision: TurnDecision) -> None:
         """Takes a decision; one that is not for the coming turn is dropped."""
-        if self._connection and self._turns.decide(decision.epoch, decision.step, decision.plan):
-            self._connection.display.show_decision(decision, self._status, acting=self._acting)
+        self._turns.decide(decision)
 
-    def navigate(self, fix: Fix) -> None:
-        """Posts a fix from outside MOOS as `NAV_*`."""
-        if self._connection and self._connection.caught_up and math.isfinite(sum(fix[1:])):
+    def navigate(self, fix: Fix, now: float) -> None:
+        """Takes a fix from outside MOOS, and posts it as `NAV_*` if the relay trusts it."""
+        trusted = self.relay and self.relay.trusts(fix, now, self.clock.warp)
+        if trusted and self._connection and self._connection.caught_up:
             for variable, value in navigation.posts_of(fix).items():
                 self._connection.outbox.post(variable, value)
 
+    def note(self, variable: str, text: str) -> None:
+        """Posts a variable of our own, for the log."""
+        if self._connection:
+            self._connection.outbox.post(variable, text)
+
     def can_restore(self, now: float) -> bool:
         """Whether a restore is owed that the helm can be expected to confirm."""
-        return bool(self.owed) and self._helm.driving(now, self.clock.warp)
-
-    def leave(self, now: float) -> None:
-        """We are about to exit, whatever is still owed."""
-        if self._connection and self._connection.caught_up:
-            for name in self.owed:
-                self._connection.retuner.take_back(name, now)
+        return bool(self.owed) and self.helm.driving(now, self.clock.warp)
 
     def step(self, now: float) -> BridgeReport:
         """Does what is due."""
         connection, time = self._connection, self.clock.time(now)
         live = connection if connection and connection.caught_up else None
-        self._status = (
-            self._stand(live, now) if live else HelmStatus("waiting for the helm", routine=True)
-        )
-        self._acting = self._status.leg is not None and not self._status.reason
-        self._turns.follow(self._status, acting=self._acting)
-        report = BridgeReport(self._status, self._acting, self._turns.epoch, time)
+        self._follow(live, time, now)
         if live:
             self._steer(live, now)
+            self._confirm()
             self.store.save(now)
             live.retuner.post_ledger()
-            live.break_silence(now)
-            self._show(live, time, now)
+        report = self._report(time)
+        if live:
+            self._show(live, report, now)
             report = report._replace(fixes=live.navigation.fixes, orders=live.navigation.orders)
             live.navigation.fixes, live.navigation.orders = [], []
-        return report._replace(posts=connection.outbox.take(time)) if connection else report
+        if self.relay:
+            late = self.clock.lag > self.clock.lag_limit
+            report = report._replace(orders=self.relay.orders(report.orders, time, now, late=late))
+        if connection:
+            connection.ask_for_echo(now)
+            report = report._replace(posts=connection.outbox.take(time))
+        return report
 
     def warnings(self) -> dict[str, str]:
         """What the operator should know besides the status, by subject; empty where nothing."""
         return {"ledger": self.store.fault or self.store.damage, "decision": self._turns.fault}
 
+    def _follow(self, live: Connection | None, time: float, now: float) -> None:
+        self._confirm()  # before the leg changes: one tick can take an update and move on
+        waiting = HelmStatus("waiting for the helm", routine=True)
+        self._status = self._stand(live, now) if live else waiting
+        self._acting = self._status.leg is not None and not self._status.reason
+        self._turns.follow(self._status, time, acting=self._acting)
+
+    def _confirm(self) -> None:
+        if self._verified(self._status.name):
+            self._turns.confirm(self._ledger.accounts[self._status.name].held)
+
+    def _report(self, time: float) -> BridgeReport:
+        """Adds the reasons that only put off a decision, and so do not begin an epoch."""
+        status, account = self._status, self._ledger.accounts.get(self._status.name)
+        held = account.held if account else status.leg.settings if status.leg else None
+        if self._acting and not self._writers.known:
+            status = status._replace(reason=_LISTENING, routine=True)
+        elif self._acting and self._allowance.left <= 0 and not self._turns.schedule():
+            status = status._replace(reason=_SPENT, routine=True)
+        receipts, self._turns.receipts = self._turns.receipts, []
+        acting = self._acting and not status.reason
+        return BridgeReport(status, acting, self._turns.epoch, time, held=held, receipts=receipts)
+
     def _stand(self, live: Connection, now: float) -> HelmStatus:
-        helm, warp = self._helm, self.clock.warp
+        helm, warp = self.helm, self.clock.warp
         if fault := self.clock.fault(now) or live.navigation.fault():
             return HelmStatus(fault)
+        if self.relay and (fault := self.relay.fault(now)):
+            return HelmStatus(f"{fault}; the boat is stopped until it is sound", routine=True)
         if not helm.present(now, warp):
             return HelmStatus("waiting for the helm", routine=True)
+        if obstacle := helm.obstacle():
+            return HelmStatus(obstacle)
         if not helm.driving(now, warp):
             return HelmStatus(f"the helm is not driving ({excerpt(helm.state)})", routine=True)
         if self.fault:
@@ -171,7 +212,7 @@ class Bridge:
         return name in self._ledger.accounts and self._ledger.accounts[name].verified
 
     def _steer(self, live: Connection, now: float) -> None:
-        helm, retuner = self._helm, live.retuner
+        helm, retuner = self.helm, live.retuner
         if not helm.driving(now, self.clock.warp):
             retuner.hear_stop()
             return
@@ -181,33 +222,46 @@ class Bridge:
         for name, account in self._ledger.owed.items():
             account.variable = helm.variable(name) or account.variable
             if helm.variables is not None and name not in helm.variables:
-                retuner.write_off(name, now)
-            elif not (retuned and name == self._status.name):
+                retuner.write_off(name)
+            elif not (name in helm.ending or (retuned and name == self._status.name)):
                 retuner.restore(name, now)
 
     def _retune(self, live: Connection, now: float) -> bool:
         """Sends the steering behaviour what is due; says whether it is to keep settings of ours."""
-        name, leg, helm = self._status.name, self._status.leg, self._helm
+        name, leg, helm = self._status.name, self._status.leg, self.helm
         variable, progress = helm.variable(name), helm.progress.get(name)
-        if progress and progress.status:
-            self._allowance.follow((name, progress.status.cycles, progress.status.index))
+        if progress and progress.status and self._status.behaviour:
+            place = (name, progress.status.cycles, progress.status.index)
+            self._allowance.follow(place, self._status.behaviour.speed)
         if not (self.active and variable and self._writers.known):
             return False
-        if self._acting and leg:
-            schedule = self._turns.schedule()
-            if schedule and not violation(leg, schedule[0]):
-                return live.retuner.retune(name, variable, schedule, now)
+        schedule = self._turns.schedule()
+        if self._acting and leg and schedule and not violation(leg, schedule[0]):
+            age, warp = now - helm.ticked_at + self.clock.lag, self.clock.warp
+            if age > max(SILENCE_S / warp, self.clock.lag_limit):
+                return True  # the helm may have moved on, so we wait for its mail
+            if live.retuner.retune(name, variable, schedule, now):
+                return True
+            if schedule[0] != leg.settings:
+                self._turns.give_up(self.store.fault or _SPENT)
+            return False
         unsure = not self._verified(name) or (progress and progress.astray)
-        behaviour = self._status.behaviour
-        futile = lack(helm, behaviour) if behaviour else unaddressable(helm, name)
+        futile = helm.obstacles(name).reason or not updates.can_name(name)
         if unsure and not (futile or self._hindrance(live, name)):
             live.retuner.ask(name, variable, now)
         return False
 
-    def _show(self, live: Connection, time: float, now: float) -> None:
+    def _show(self, live: Connection, report: BridgeReport, now: float) -> None:
+        status, time = report.status, report.time
         if self.active and math.isinf(self._heartbeat_at):
             self._heartbeat_at = time - HEARTBEAT_S
         if HEARTBEAT_S <= abs(time - self._heartbeat_at) < math.inf:
             self._heartbeat_at = time
             live.outbox.post("USV_HEARTBEAT", time)
-        live.display.show(self._status, active=self.active, ready=not self.fault, now=now)
+        for receipt in report.receipts:
+            if receipt.status.leg:
+                live.display.show_decision(receipt)
+        retuned = status.leg is not None and report.held != status.leg.settings
+        live.display.show(
+            status, active=self.active, ready=not self.fault, retuned=retuned, now=now
+        )

@@ -3,31 +3,30 @@
 import re
 from collections import deque
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from usv_dnn_supervisor.bridge.helm.status import HelmStatus
 from usv_dnn_supervisor.bridge.outbox import CLIENT_NAME, Outbox
+from usv_dnn_supervisor.bridge.turn_plans import Receipt
 from usv_dnn_supervisor.guidance.behaviour import Leg
-from usv_dnn_supervisor.guidance.settings import Plan
 from usv_dnn_supervisor.moos.text import fields
+from usv_dnn_supervisor.moos.voyage_record import (
+    ACTING,
+    DECISION,
+    LEAVE,
+    MODE,
+    RETUNE,
+    STATE,
+    WOULD_RETUNE,
+    DecisionRecord,
+)
 
 COLOURS = ("dodger_blue", "cyan", "yellow", "orange", "red")  # of the levels, by MOOS-IvP's names
+
+READY = "ready: the helm has the mission's settings"
 
 APPCAST_REQUEST = "APPCAST_REQ"
 APPCAST_EVERY_S = 1.0
 APPCAST_FOR_S = 30.0  # a viewer renews its request sooner than this
-
-
-class TurnDecision(NamedTuple):
-    """A decision, with the turn that it is for."""
-
-    epoch: int
-    step: int
-    plan: Plan
-    retune: bool
-    reason: str
-    mission_level: int
-    level: int
 
 
 def _text(text: str, special: str) -> str:
@@ -47,17 +46,17 @@ class Display:
         self._appcasts = 0
         self._asked_until = self._appcast_due = 0.0
 
-    def show_decision(self, decision: TurnDecision, status: HelmStatus, *, acting: bool) -> None:
-        """Logs a decision on the coming turn, and marks its waypoint with the level expected."""
-        action = ("retune" if acting else "would_retune") if decision.retune else "leave"
-        settings = ",".join(f"{key}={value:g}" for key, value in decision.plan._asdict().items())
-        self._outbox.post(
-            "USV_DECISION",
-            f"behaviour={_text(status.name, ',=')},step={decision.step},action={action},"
-            f"mission_level={decision.mission_level},level={decision.level},{settings},"
-            f"reason={_text(decision.reason, ',=')}",
+    def show_decision(self, receipt: Receipt) -> None:
+        """Logs what became of a decision, and marks its waypoint with the level expected."""
+        decision, status, acting, why_not = receipt
+        action = (RETUNE if acting else WOULD_RETUNE) if decision.retune else LEAVE
+        reason = f"{decision.reason}; not applied: {why_not}" if why_not else decision.reason
+        record = DecisionRecord(
+            *(status.name, decision.step, action, decision.plan, reason),
+            *(decision.mission_level, decision.level, decision.mission_error, decision.error),
         )
-        self._events.appendleft(f"turn {decision.step + 1}: {action}, {decision.reason}")
+        self._outbox.post(DECISION, record.text())
+        self._events.appendleft(f"turn {decision.step + 1}: {action}, {reason}")
         self._marked = status.leg
         level = decision.level if acting else decision.mission_level
         label = f"level {decision.mission_level}"
@@ -65,13 +64,19 @@ class Display:
             label += f" to {decision.level}" if acting else f" (could be {decision.level})"
         self._mark(f"msg={label},primary_color={COLOURS[min(max(level, 1), len(COLOURS)) - 1]}")
 
-    def show(self, status: HelmStatus, *, active: bool, ready: bool, now: float) -> None:
-        """Posts what has changed, and an appcast if one is due."""
+    def show(
+        self, status: HelmStatus, *, active: bool, ready: bool, retuned: bool, now: float
+    ) -> None:
+        """Posts what has changed, and an appcast if one is due.
+
+        `retuned` says that the helm has confirmed settings of ours.
+        """
         if self._marked and status.leg != self._marked:
             self._mark("active=false")
             self._marked = None
-        mode, state = "active" if active else "shadow", status.reason or "acting"
-        values = {"USV_READY": str(ready).lower(), "USV_MODE": mode, "USV_STATE": state}
+        mode = "active" if active else "shadow"
+        state = status.reason or (ACTING if retuned else READY)
+        values = {"USV_READY": str(ready).lower(), MODE: mode, STATE: state}
         if values != self._shown:
             for variable, value in values.items() - self._shown.items():
                 self._outbox.post(variable, value)

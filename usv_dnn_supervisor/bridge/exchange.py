@@ -1,11 +1,16 @@
 """Our updates and the helm's answers, which do not say whose update they answer."""
 
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from usv_dnn_supervisor.bridge.outbox import CLIENT_NAME, Outbox
 from usv_dnn_supervisor.moos.protocol import updates
-from usv_dnn_supervisor.moos.protocol.helm_strings import DUPLICATE, SUCCESS, UpdateResult
+from usv_dnn_supervisor.moos.protocol.helm_strings import (
+    DUPLICATE,
+    PARAM_ERROR,
+    SUCCESS,
+    UpdateResult,
+)
 from usv_dnn_supervisor.moos.protocol.wire import Message
 from usv_dnn_supervisor.moos.text import excerpt
 
@@ -21,8 +26,6 @@ class Authorship:
         self.variables: set[str] = set()
         self._texts: dict[str, bool] = {}  # whether each was ours, oldest first
         self.theirs_unread: deque[Message] = deque(maxlen=MEMORY)  # since the helm's last tick
-        self._last_word: dict[str, str] = {}
-        self._on_the_way: dict[str, str] = {}  # by variable, our newest post until it comes back
 
     def listen_on(self, variable: str) -> None:
         """Subscribes to an update variable."""
@@ -30,35 +33,27 @@ class Authorship:
         self._outbox.subscribe(variable)
 
     def post(self, variable: str, text: str) -> None:
-        """Posts an update."""
+        """Posts an update, and then nothing.
+
+        A helm that starts is sent the variable's last value, which must not be an update of ours.
+        """
         self.listen_on(variable)
         self._outbox.post(variable, text)
-        self._on_the_way[variable] = text
+        self._outbox.post(variable, "")
 
     def hear(self, message: Message) -> None:
         """Takes a post on an update variable."""
         ours = message.source == CLIENT_NAME
-        self._last_word[message.key] = message.text if ours else ""
         self._texts.pop(message.text, None)
         self._texts[message.text] = ours
         if len(self._texts) > MEMORY:
             del self._texts[next(iter(self._texts))]
         if not ours:
             self.theirs_unread.append(message)
-        elif self._on_the_way.get(message.key) == message.text:
-            del self._on_the_way[message.key]
 
     def is_ours(self, text: str) -> bool | None:
         """Whether we were the last to post this text; None if it was posted before we listened."""
         return self._texts.get(text)
-
-    def all_arrived(self, variable: str) -> bool:
-        """Whether the MOOSDB has all that we posted on a variable."""
-        return variable not in self._on_the_way
-
-    def last_word(self, variable: str) -> str:
-        """What a helm would find on the variable if it restarted, if that is ours."""
-        return self._on_the_way.get(variable) or self._last_word.get(variable, "")
 
 
 # An update is given up on when both have passed. The helm answers within one tick.
@@ -94,10 +89,10 @@ class Exchange:
         """Our newest update, unless it has been answered."""
         return self.unanswered[-1] if self.unanswered else ""
 
-    def write(self, values: Mapping[str, float], now: float) -> str:
+    def write(self, values: Mapping[str, float], extra: Sequence[str], now: float) -> str:
         """The text of our next update."""
         before = (self.waiting and self.in_flight) or self._last_taken
-        text = updates.format_update(self._behaviour, values, unlike=before)
+        text = updates.format_update(self._behaviour, values, before, extra)
         self.unanswered.append(text)
         self._ticks, self._sent_at, self.waiting = 0, now, True
         return text
@@ -113,6 +108,8 @@ class Exchange:
         self._duplicates = self._duplicates + 1 if answer.result == DUPLICATE else 0
         if self._duplicates == 1:  # it is written again, spaced differently
             self.waiting = bool(self.unanswered)
+        elif answer.result == PARAM_ERROR and updates.UNNOTED in answer.update:
+            self.hear_settings()  # that was meant, and no settings will follow
         elif answer.result != SUCCESS:
             self._fail(f"refused an update ({answer.result[:20]})")
 
@@ -122,7 +119,9 @@ class Exchange:
             self.stop_waiting()
 
     def tick(self, now: float) -> None:
-        """The helm has made another decision."""
+        """The helm made another decision at this time, which late mail puts in the past."""
+        if now < self._sent_at:
+            return
         self._ticks += 1
         if self.waiting:
             if self._ticks >= PATIENCE_TICKS and now - self._sent_at >= PATIENCE_REAL_S:

@@ -1,9 +1,8 @@
 """Gathers MOOS's single numbers into fixes and orders, and takes a fix apart again."""
 
 import math
-from typing import NamedTuple
 
-from usv_dnn_supervisor.estimation.fix import Fix
+from usv_dnn_supervisor.estimation.fix import Fix, Order
 from usv_dnn_supervisor.moos.compass import heading_of, yaw_of
 from usv_dnn_supervisor.moos.protocol import wire
 from usv_dnn_supervisor.moos.protocol.wire import Message
@@ -15,14 +14,6 @@ VARIABLES = (X, Y, HEADING, SPEED, DESIRED_HEADING, DESIRED_SPEED)
 
 TOGETHER_S = 0.02  # numbers that are stamped so close are one report
 RIVAL_S = 5.0  # a second writer counts for so long after its last post
-
-
-class Order(NamedTuple):
-    """What the helm wants of the autopilot."""
-
-    time: float
-    yaw: float
-    speed: float
 
 
 class Navigation:

@@ -1,9 +1,12 @@
 """What is to be sent to the MOOSDB, in order."""
 
+import math
+
 from usv_dnn_supervisor.moos.protocol import wire
 from usv_dnn_supervisor.moos.protocol.wire import Message
 
 CLIENT_NAME = "usv_supervisor"  # always the same, so that a MOOSDB refuses a second supervisor
+_SET_BACK_S = 60.0  # a clock that has gone back by more than this was set anew
 
 
 class Outbox:
@@ -13,6 +16,7 @@ class Outbox:
         """With no subscriptions."""
         self._messages: list[Message] = []
         self._subscribed: set[str] = set()
+        self._stamp = -math.inf
 
     def subscribe(self, *variables: str) -> None:
         """Asks for those variables that have not been asked for."""
@@ -26,6 +30,14 @@ class Outbox:
         self._messages.append(wire.post(variable, value))
 
     def take(self, time: float) -> list[Message]:
-        """Empties the box, and stamps each message with this MOOS time."""
+        """Empties the box, and stamps each message with this MOOS time.
+
+        MOOS programs sort their mail by its stamps, so each is later than the one before.
+        """
         messages, self._messages = self._messages, []
-        return [message._replace(time=time) for message in messages]
+        if time < self._stamp - _SET_BACK_S:
+            self._stamp = time
+        for at, message in enumerate(messages):
+            self._stamp = max(time, math.nextafter(self._stamp, math.inf))
+            messages[at] = message._replace(time=self._stamp)
+        return messages

@@ -6,6 +6,7 @@ from usv_dnn_supervisor.bridge.exchange import Authorship, Exchange
 from usv_dnn_supervisor.bridge.ledger.store import LedgerStore
 from usv_dnn_supervisor.bridge.outbox import Outbox
 from usv_dnn_supervisor.bridge.turn_plans import Allowance
+from usv_dnn_supervisor.bridge.writers import OtherWriters
 from usv_dnn_supervisor.guidance.settings import Settings
 from usv_dnn_supervisor.moos.protocol import updates
 from usv_dnn_supervisor.moos.protocol.helm_strings import PARAM_ERROR, SUCCESS, UpdateResult
@@ -16,10 +17,12 @@ LEDGER_VARIABLE = "USV_LEDGER"
 class Retuner:
     """Posts updates on one connection, and books the answers in the ledger."""
 
-    def __init__(self, store: LedgerStore, allowance: Allowance, outbox: Outbox) -> None:
+    def __init__(
+        self, store: LedgerStore, allowance: Allowance, writers: OtherWriters, outbox: Outbox
+    ) -> None:
         """With nothing sent."""
         self._ledger, self._store = store.ledger, store
-        self._allowance, self._outbox = allowance, outbox
+        self._allowance, self._writers, self._outbox = allowance, writers, outbox
         self.authorship = Authorship(outbox)
         self._exchanges: dict[str, Exchange] = {}
         self._taken_this_tick: list[str] = []
@@ -47,7 +50,8 @@ class Retuner:
                 account.forget(values, but=self._unanswered(answer.behaviour))
             account.variable = answer.variable
             # After a faulty update the helm does not show its settings, though some have changed.
-            account.verified &= answer.result == SUCCESS
+            unnoted = ours and updates.UNNOTED in answer.update
+            account.verified = unnoted or (account.verified and answer.result == SUCCESS)
         return ours
 
     def hear_settings(self, name: str, shown: Settings) -> None:
@@ -67,15 +71,20 @@ class Retuner:
         for exchange in self._exchanges.values():
             exchange.stop_waiting()
 
-    def hear_start(self) -> None:
-        """A new helm has its file's settings, but for the last update, which it may take again."""
+    def hear_start(self, started: float | None) -> None:
+        """A new helm has its file's settings, and is owed only for what it has just taken."""
         self.hear_stop()
         self._ledger.doubt()
-        for name, account in self._ledger.accounts.items():
-            texts = [*self._taken_this_tick, self.authorship.last_word(account.variable)]
-            again = [updates.settings_in(text) for text in texts if updates.is_for(text, name)]
-            account.held = account.mission
-            account.forget(Settings._fields, but=again + self._unanswered(name))
+        self._ledger.helm_started = started
+        for name, account in list(self._ledger.accounts.items()):
+            taken = [
+                updates.settings_in(t) for t in self._taken_this_tick if updates.is_for(t, name)
+            ]
+            account.held, account.ours = account.mission, {}
+            for field, value in (item for values in taken for item in values.items()):
+                account.ours.setdefault(field, []).append(value)
+            if not account.owed:
+                self.write_off(name)
 
     def ask(self, name: str, variable: str, now: float) -> None:
         """Has a behaviour show its settings, by an update that changes nothing."""
@@ -115,24 +124,21 @@ class Retuner:
         if exchange.waiting:
             if in_doubt:
                 self._post_restore(name, now)
-        elif account.is_back and not (in_doubt or self._lingers(name)):
+        elif account.is_back and not in_doubt:
             account.settle()
-        elif exchange.free and (account.verified or exchange.fault):
+        elif exchange.free and (account.verified or exchange.fault or self._repeated(name)):
             self._post_restore(name, now)
         elif exchange.free:  # look first, so as not to undo what was set while we could not hear
             self._post(name, account.variable, {}, now)
 
-    def take_back(self, name: str, now: float) -> None:
-        """Where no answer can be awaited, sees to it that a new helm would not take our values."""
-        if self._lingers(name):
-            self._post_restore(name, now)
+    def put_back(self, name: str, variable: str, index: int, now: float) -> None:
+        """Has a behaviour whose route was restarted through us make for this waypoint again."""
+        self._post(name, variable, {}, now, [f"currix={index}"])
 
-    def write_off(self, name: str, now: float) -> None:
+    def write_off(self, name: str) -> None:
         """Closes the account of a behaviour that the helm no longer has."""
-        self.take_back(name, now)
-        if self.authorship.all_arrived(self._ledger.accounts[name].variable):
-            del self._ledger.accounts[name]
-            self._exchanges.pop(name, None)
+        del self._ledger.accounts[name]
+        self._exchanges.pop(name, None)
 
     def post_ledger(self) -> None:
         """Brings the MOOSDB's copy of the ledger up to date."""
@@ -147,9 +153,8 @@ class Retuner:
     def _unanswered(self, name: str) -> list[dict[str, float]]:
         return [updates.settings_in(text) for text in self._exchange(name).unanswered]
 
-    def _lingers(self, name: str) -> bool:
-        text = self.authorship.last_word(self._ledger.accounts[name].variable)
-        return self._leads_away(name, text)
+    def _repeated(self, name: str) -> bool:
+        return name in self._writers.repeating
 
     def _leads_away(self, name: str, text: str) -> bool:
         values = updates.settings_in(text)
@@ -160,9 +165,17 @@ class Retuner:
         values = {field: getattr(account.mission, field) for field in account.touched}
         self._post(name, account.variable, values, now)
 
-    def _post(self, name: str, variable: str, values: Mapping[str, float], now: float) -> None:
+    def _post(
+        self,
+        name: str,
+        variable: str,
+        values: Mapping[str, float],
+        now: float,
+        extra: Sequence[str] = (),
+    ) -> None:
         for theirs in self.authorship.theirs_unread:  # what they are about to set is theirs
             if theirs.key == variable and updates.is_for(theirs.text, name):
                 taken = updates.settings_in(theirs.text)
                 values = {field: value for field, value in values.items() if field not in taken}
-        self.authorship.post(variable, self._exchange(name).write(values, now))
+        extra = [*extra, updates.UNNOTED] if self._repeated(name) else extra
+        self.authorship.post(variable, self._exchange(name).write(values, extra, now))

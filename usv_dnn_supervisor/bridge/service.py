@@ -50,14 +50,16 @@ class Service:
         if self._link and not self._link.alive:
             raise RuntimeError("the thread that reads MOOS mail has died")
 
+    def wait_until(self, condition: Callable[[], object], timeout: float) -> None:
+        """Returns when the condition holds after an event, or the time is up."""
+        with self._changed:
+            self._changed.wait_for(condition, timeout)
+
     def close(self) -> list[str]:
         """Restores the helm and disconnects; gives the behaviours that are still owed a restore."""
         with self.event() as bridge:
             bridge.active = False
-        with self._changed:
-            self._changed.wait_for(lambda: not bridge.can_restore(time.monotonic()), RESTORE_S)
-        with self.event():
-            bridge.leave(time.monotonic())
+        self.wait_until(lambda: not bridge.can_restore(time.monotonic()), RESTORE_S)
         if self._link:
             self._link.close()
         return bridge.owed

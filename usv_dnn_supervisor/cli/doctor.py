@@ -46,7 +46,7 @@ def command(namespace: str, params_file: Path | None, as_json: bool, **options: 
     with ThreadPoolExecutor(1) as pool:  # both only listen, so they can do so at once
         of_moos = pool.submit(_findings, "moos", mission.moos(config))
         of_ros = _findings("topics", graph.ros(config, namespace))
-    findings += [*of_moos.result(), *of_ros]
+    findings += graph.unheard([*of_moos.result(), *of_ros])
 
     if as_json:
         _output.print_json({"findings": [finding._asdict() for finding in findings]})

@@ -1,4 +1,4 @@
-"""What navigation tells us."""
+"""What navigation tells us, and what the helm orders."""
 
 from typing import NamedTuple
 
@@ -11,3 +11,11 @@ class Fix(NamedTuple):
     y: float
     yaw: float
     speed: float  # through the water or over ground
+
+
+class Order(NamedTuple):
+    """What the helm wants of the autopilot."""
+
+    time: float
+    yaw: float
+    speed: float

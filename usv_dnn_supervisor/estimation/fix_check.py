@@ -15,9 +15,17 @@ RECOVERY_S = 5.0
 FROZEN_S = 5.0
 MIN_REAL_S = 1.0  # under a time warp, a shorter pause is only the computer being busy
 JUMP_M = 5.0  # beyond what the boat could have sailed; well above the noise of a plain GNSS
+SLEW_S = 1.0  # a filter spreads a jump over many fixes, so each is held against one this old too
+MAX_ACCELERATION = 2.0  # m/s/s; a speed that is taken from the track jumps with the position
 JUMP_YAW = math.radians(45)
 MAX_SPEED = 50.0  # m/s
 MAX_RANGE = 1e6  # m from the mission's origin
+
+
+def _jumped(earlier: Fix, fix: Fix) -> bool:
+    dt, before = max(fix.time - earlier.time, 0.0), abs(earlier.speed)
+    speed = max(before, min(abs(fix.speed), before + MAX_ACCELERATION * dt))
+    return distance(earlier.x, earlier.y, fix.x, fix.y) > JUMP_M + dt * (2 * speed + 4)
 
 
 class NavigationCheck:
@@ -30,6 +38,7 @@ class NavigationCheck:
         self._source = source
         self._arrived = now
         self._moved = 0.0
+        self._earlier: list[Fix] = []  # two, `SLEW_S` apart
         self._fault = ""
         self._fault_at = -math.inf
         self.heading = HeadingCheck()  # it is to be told the helm's orders
@@ -44,7 +53,10 @@ class NavigationCheck:
         last, self.latest, self._arrived = self.latest, fix, now
         if last is None or (fix.x, fix.y) != (last.x, last.y) or abs(fix.speed) < 0.5:
             self._moved = fix.time
+        if not self._earlier or abs(fix.time - self._earlier[-1].time) >= SLEW_S:
+            self._earlier = [*self._earlier[-1:], fix]
         if flaw := self._flaw(last or fix, fix):
+            self._earlier = [fix]
             self.reject(flaw, now)
         else:
             self.heading.hear(fix)
@@ -83,8 +95,7 @@ class NavigationCheck:
         if dt < -self._real(1.0) * self.time_warp:
             return "the navigation's clock has jumped back"
         dt = max(dt, 0.0)
-        reach = JUMP_M + dt * (2 * max(abs(last.speed), abs(fix.speed)) + 4)
-        if distance(last.x, last.y, fix.x, fix.y) > reach:
+        if _jumped(last, fix) or _jumped(self._earlier[0], fix):
             return "the position has jumped: is there a second writer of it?"
         if abs(wrap(fix.yaw - last.yaw)) > JUMP_YAW + dt * MAX_YAW_RATE:
             return "the heading has jumped"

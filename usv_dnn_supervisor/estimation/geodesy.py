@@ -29,6 +29,7 @@ class MissionFrame:
         factors = self._grid.get_factors(longitude, latitude)
         # What a yaw from true east gains on the grid: up to about 3 degrees at a zone's edge.
         self.rotation = math.radians(factors.meridian_convergence)
+        self.scale: float = factors.meridional_scale  # metres of the grid in a true one
 
     def locate(self, latitude: float, longitude: float) -> Point:
         """A place in this frame; not finite if there is no such place."""
@@ -37,13 +38,14 @@ class MissionFrame:
 
 
 class LocalFrame:
-    """A frame in true metres east and north of some place, as an `Odometry` source has it."""
+    """A frame in metres east and north of some place, as an `Odometry` source has it."""
 
-    def __init__(self, latitude: float, longitude: float) -> None:
-        """Takes its origin, in degrees."""
+    def __init__(self, latitude: float, longitude: float, *, utm: bool = False) -> None:
+        """Takes its origin, in degrees. With `utm`, its metres are those of the UTM grid there."""
+        self._scale = MissionFrame(latitude, longitude).scale if utm else 1.0
         self._plane = pyproj.Proj(proj="aeqd", lat_0=latitude, lon_0=longitude, ellps="WGS84")
 
     def place(self, east: float, north: float) -> tuple[float, float]:
         """The latitude and longitude of a point."""
-        longitude, latitude = self._plane(east, north, inverse=True)
+        longitude, latitude = self._plane(east / self._scale, north / self._scale, inverse=True)
         return latitude, longitude

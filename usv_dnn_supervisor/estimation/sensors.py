@@ -47,12 +47,18 @@ class Odometer:
 
     mounting: Mounting
     frames: "tuple[LocalFrame, MissionFrame] | None" = None
+    turned: float = 0.0  # rad counter-clockwise, from east to the frame's x axis
 
     def fix(self, time: float, x: float, y: float, orientation: Quaternion, speed: float) -> Fix:
         """The fix for a pose in the sensor's frame."""
         if self.mounting.north_east_down:
             x, y = y, x
-        yaw = self.mounting.yaw(orientation)
+        cos, sin = math.cos(self.turned), math.sin(self.turned)
+        x, y, yaw = (
+            x * cos - y * sin,
+            x * sin + y * cos,
+            self.mounting.yaw(orientation) + self.turned,
+        )
         if self.frames:
             local, mission = self.frames
             x, y = mission.locate(*local.place(x, y))

@@ -15,6 +15,7 @@ from rclpy.subscription import SubscriptionEventCallbacks
 from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.nodes import topics
 from usv_dnn_supervisor.nodes.health import HEARTBEAT_S, Health
+from usv_dnn_supervisor.nodes.throttle import Throttle
 from usv_dnn_supervisor.runtime import live_values
 from usv_dnn_supervisor.runtime.parameters import SPECS, Parameters, ParameterSpec
 
@@ -25,6 +26,8 @@ class SupervisorNode(Node):  # type: ignore[misc]
     """A node of ours. A bad parameter raises `InputError`."""
 
     NAME: ClassVar[str]
+    deaf = False  # it does not hear the other process
+    mute = False  # it says nothing to the other process, on purpose
 
     def __init__(self, **options: Any) -> None:
         """Takes the options of rclpy's `Node`, such as `namespace` and `parameter_overrides`."""
@@ -38,6 +41,7 @@ class SupervisorNode(Node):  # type: ignore[misc]
 
         # Not the node's clock, which stands still under `use_sim_time` with no /clock.
         self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
+        self._throttle_clock()
         self._heartbeat = self.publisher(topics.HEARTBEAT)
         self._diagnostics = self.publisher(topics.DIAGNOSTICS)
         self.health = Health(self.get_logger(), self._report_health)
@@ -73,6 +77,12 @@ class SupervisorNode(Node):  # type: ignore[misc]
 
     def close(self) -> None:
         """Called once before the process ends, for whatever reason."""
+
+    def _throttle_clock(self) -> None:
+        """With `use_sim_time`, rclpy wakes for every /clock. We stamp only once a second."""
+        for each in list(self.subscriptions):  # there is no other yet
+            Throttle(self, each.msg_type, each.topic_name, each.callback, HEARTBEAT_S)
+            self.destroy_subscription(each)
 
     def _declare(self, spec: ParameterSpec) -> Any:
         descriptor = ParameterDescriptor(

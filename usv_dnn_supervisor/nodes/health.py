@@ -1,5 +1,6 @@
 """What each node says of itself, and the watchdog with which the bridge listens to the others."""
 
+import math
 import time
 from collections.abc import Callable
 from typing import Any
@@ -62,6 +63,12 @@ class Watchdog:
         """Takes a message from the health topic."""
         fault = status.message if status.level == DiagnosticStatus.ERROR else ""
         self._heard[status.name] = (self._clock(), fault)
+
+    @property
+    def hears_all(self) -> bool:
+        """Whether none of them is silent."""
+        heard = (self._heard.get(name, (-math.inf, "")) for name in PROCESSES["turn_supervisor"])
+        return all(self._clock() - when <= SILENCE_S for when, _ in heard)
 
     def fault(self) -> str:
         """Why the mission's settings must go back; empty if all is well."""

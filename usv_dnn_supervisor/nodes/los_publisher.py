@@ -16,14 +16,18 @@ def _where(turn: Any) -> str:
     return f"the turn at ({turn.leg.end_x:.0f}, {turn.leg.end_y:.0f})"
 
 
-def _in_words(decision: Any) -> str:
+def _name(turn: Any) -> tuple[int, int, float]:
+    """What tells one decision from another, in a `Turn` or a `Receipt`."""
+    return turn.epoch, turn.step, turn.time
+
+
+def _in_words(decision: Any, receipt: Any) -> str:
     turn, plan = decision.turn, decision.plan
-    if not decision.retune:
-        return f"{_where(turn)} is left alone: {decision.reason}"
+    why_not = f"; not applied: {receipt.reason}" if receipt.reason else ""
     return (
-        f"{_where(turn)} {'gets' if turn.acting else 'would get'} capture radius "
+        f"{_where(turn)} {'gets' if receipt.retuned else 'would get'} capture radius "
         f"{plan.capture_radius:g}, lead {plan.straight_lead:g} then {plan.turn_lead:g}, "
-        f"damper {plan.damper:g}; {decision.reason}"
+        f"damper {plan.damper:g}; {decision.reason}{why_not}"
     )
 
 
@@ -33,39 +37,49 @@ class LosPublisher(SupervisorNode):
     NAME = "los_publisher"
 
     def __init__(self, **options: Any) -> None:
-        """Subscribes to both."""
+        """Subscribes to both, and to the bridge's receipts."""
         super().__init__(**options)
         self._recent: deque[Any] = deque(maxlen=4)
+        self._retuned: deque[Any] = deque(maxlen=4)  # those that the helm has confirmed
         self._ended: Any = None  # the last decision whose turn is over
         self._decisions = self.publisher(topics.DECISION)
         self._results = self.publisher(topics.TURN_RESULT)
         self._markers = self.publisher(topics.MARKERS)
         self.subscribe(topics.PROPOSAL, self._on_proposal)
+        self.subscribe(topics.RECEIPT, self._on_receipt)
         self.subscribe(topics.OUTCOME, self._on_outcome)
 
     def on_heartbeat(self) -> None:
         """Shows the coming turn."""
         coming = self._recent and self._recent[-1] is not self._ended
         if coming and self._markers.get_subscription_count():
-            self._markers.publish(turn_markers(self._recent[-1]))
+            decision = self._recent[-1]
+            self._markers.publish(turn_markers(decision, applied=decision in self._retuned))
 
     def _on_proposal(self, heard: Any) -> None:
         proposal = from_message(Proposal, heard)
         decision = to_message(msg.Decision, decide(proposal), turn=heard.assessment.turn)
         self._decisions.publish(decision)
         self._recent.append(decision)
-        self.get_logger().info(_in_words(decision))
+        if not decision.retune:
+            self.get_logger().info(f"{_where(decision.turn)} is left alone: {decision.reason}")
         if proposal.leave_because.endswith("gave no number"):
             self.health.warn("model", f"{proposal.leave_because}: the mission's settings stay")
         elif "model" in self.health.conditions:
             self.health.ok("model", "the networks give numbers again")
+
+    def _on_receipt(self, receipt: Any) -> None:
+        for decision in self._recent:
+            if decision.retune and _name(decision.turn) == _name(receipt):
+                self._retuned.extend([decision] * receipt.retuned)
+                self.get_logger().info(_in_words(decision, receipt))
 
     def _on_outcome(self, outcome: Any) -> None:
         decision = next((each for each in self._recent if each.turn == outcome.turn), None)
         if decision is None:  # this node has been started since
             return
         self._ended = decision
-        retuned = decision.retune and decision.turn.acting
+        retuned = decision in self._retuned
         predicted = decision.forecast if retuned else decision.mission_forecast
         self._results.publish(msg.TurnResult(outcome=outcome, retuned=retuned, predicted=predicted))
         self.get_logger().info(

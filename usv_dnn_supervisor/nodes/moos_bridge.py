@@ -1,5 +1,6 @@
 """The node that speaks MOOS: it reports the helm, and posts the decisions and the restores."""
 
+import math
 import time
 from pathlib import Path
 from typing import Any
@@ -8,14 +9,16 @@ from usv_msgs import msg
 
 from usv_dnn_supervisor.bridge.clock import MoosClock
 from usv_dnn_supervisor.bridge.core import Bridge, BridgeReport
-from usv_dnn_supervisor.bridge.display import TurnDecision
 from usv_dnn_supervisor.bridge.helm.status import HelmStatus
+from usv_dnn_supervisor.bridge.relay import Relay
 from usv_dnn_supervisor.bridge.service import Service
+from usv_dnn_supervisor.bridge.turn_plans import TurnDecision
 from usv_dnn_supervisor.estimation.fix import Fix
 from usv_dnn_supervisor.guidance.settings import Plan
 from usv_dnn_supervisor.moos.files.bhv import read_bhv
 from usv_dnn_supervisor.moos.protocol.client import client_type
 from usv_dnn_supervisor.moos.protocol.socket_client import NameTakenError
+from usv_dnn_supervisor.moos.voyage_record import OUTCOME, OutcomeRecord
 from usv_dnn_supervisor.nodes import topics
 from usv_dnn_supervisor.nodes.base import SupervisorNode
 from usv_dnn_supervisor.nodes.health import Watchdog
@@ -35,14 +38,14 @@ class MoosBridge(SupervisorNode):
         """Starts connecting."""
         super().__init__(**options)
         config = self.config
-        blocks = read_bhv(Path(config.bhv).expanduser()).waypoints if config.bhv else ()
+        blocks = read_bhv(Path(config.bhv).expanduser()).blocks if config.bhv else ()
         connect = client_type(config.moos_client)
         clock = MoosClock(config.time_warp, time.time() - time.monotonic())
         self._bridge = Bridge(clock, config.state_path, config.moos_port, blocks, time.time_ns())
         self._service = Service(self._bridge, self._tell)
         self._watchdog = Watchdog()
         self._reports, self._routes = self.publisher(topics.HELM), self.publisher(topics.ROUTE)
-        self._orders = self.publisher(topics.ORDERS)
+        self._orders, self._receipts = self.publisher(topics.ORDERS), self.publisher(topics.RECEIPT)
         self._gathered = msg.HelmReport()
         self._last = BridgeReport(HelmStatus(), False, 0, 0.0)
         self._route: object = None
@@ -51,8 +54,9 @@ class MoosBridge(SupervisorNode):
 
         self.subscribe(topics.DECISION, self._on_decision)
         self.subscribe(topics.HEALTH, self._on_health)
-        if config.post_navigation:
-            self.subscribe(topics.NAVIGATION, self._on_navigation)
+        self.subscribe(topics.TURN_RESULT, self._on_result)
+        if config.post_navigation and config.navigation != "moos":
+            self._read_sensors()
         self.every(TICK_S, self._on_tick)
         self.on_reconfigure()
         self._service.start(connect, config.moos_host, config.moos_port)
@@ -66,6 +70,8 @@ class MoosBridge(SupervisorNode):
         """Puts the mission's settings back, or says that they are still owed."""
         with self._service.event() as bridge:
             retuned, self._closing = bridge.owed, True
+            for order in bridge.relay.stop(self._time()) if bridge.relay else ():
+                self._orders.publish(to_message(msg.Order, order))
         if owed := self._service.close():
             self.get_logger().warning(
                 f"the helm has not confirmed the mission's settings for {', '.join(owed)}; they "
@@ -74,6 +80,17 @@ class MoosBridge(SupervisorNode):
         elif retuned:
             self.get_logger().info("the helm has confirmed that the mission's settings are back")
 
+    def _read_sensors(self) -> None:
+        """In this process, so that nothing that befalls the networks can leave the helm blind."""
+        from usv_dnn_supervisor.nodes.sensor_feed import SensorFeed
+
+        self._navigation = self.publisher(topics.NAVIGATION)
+        feed = SensorFeed(self, self.config, self._time, self._on_fix, self._on_flaw)
+        self._bridge.relay = Relay(feed.source, time.monotonic())
+
+    def _time(self) -> float:
+        return self._bridge.clock.time(time.monotonic())
+
     def _fault(self) -> str:
         # ROS finds each topic's other end separately, so a node can be alive and not hear us yet.
         unheard = not self._reports.get_subscription_count()
@@ -81,16 +98,33 @@ class MoosBridge(SupervisorNode):
 
     def _on_decision(self, decision: Any) -> None:
         turn, plan = decision.turn, from_message(Plan, decision.plan)
-        levels = decision.mission_forecast.level, decision.forecast.level
+        own, ours = decision.mission_forecast, decision.forecast
         decision = TurnDecision(
-            turn.epoch, turn.step, plan, decision.retune, decision.reason, *levels
+            *(turn.epoch, turn.step, plan, decision.retune, decision.reason),
+            *(own.level, ours.level, own.mean_error, ours.mean_error, turn.time),
         )
         with self._service.event() as bridge:
             bridge.decide(decision)
 
-    def _on_navigation(self, fix: Any) -> None:
+    def _on_result(self, result: Any) -> None:
+        outcome, expected = result.outcome, result.predicted
+        record = OutcomeRecord(
+            *(outcome.turn.behaviour, outcome.turn.step, result.retuned),
+            *(outcome.level, outcome.mean_error, expected.level, expected.mean_error),
+        )
         with self._service.event() as bridge:
-            bridge.navigate(from_message(Fix, fix))
+            bridge.note(OUTCOME, record.text())
+
+    def _on_fix(self, fix: Fix) -> None:
+        with self._service.event() as bridge:
+            bridge.navigate(fix, time.monotonic())
+        if math.isfinite(sum(fix)):
+            self._navigation.publish(to_message(msg.Fix, fix))
+
+    def _on_flaw(self, why: str) -> None:
+        with self._service.event() as bridge:
+            if bridge.relay:
+                bridge.relay.reject(why, time.monotonic())
 
     def _on_health(self, status: Any) -> None:
         self._watchdog.hear(status)
@@ -99,6 +133,7 @@ class MoosBridge(SupervisorNode):
 
     def _on_tick(self) -> None:
         self._service.check()
+        self.deaf = not self._watchdog.hears_all
         with self._service.event() as bridge:
             bridge.fault = self._fault()
 
@@ -106,7 +141,8 @@ class MoosBridge(SupervisorNode):
         if not self._closing:
             self._tell_connection()
             self._tell_health(report)
-        if isinstance(self._service.loss, NameTakenError):
+        self.mute = isinstance(self._service.loss, NameTakenError)
+        if self.mute:
             return  # the first supervisor may share our namespace
         last, gathered = self._last, self._gathered
         gathered.fixes.extend(to_message(msg.Fix, fix) for fix in report.fixes)
@@ -114,12 +150,21 @@ class MoosBridge(SupervisorNode):
             self._publish(last)  # nothing may be learned from what came before the leg
         for order in report.orders:
             self._gathered.orders.append(to_message(msg.Order, order))
-            self._orders.publish(self._gathered.orders[-1])
+            if not (self._closing and self._bridge.relay):  # its last word was to stop
+                self._orders.publish(self._gathered.orders[-1])
+        for decision, _, retuned, reason in report.receipts:
+            turn = {"time": decision.time, "epoch": decision.epoch, "step": decision.step}
+            self._receipts.publish(msg.Receipt(**turn, retuned=retuned, reason=reason))
 
         now, self._last = time.monotonic(), report
-        unchanged = (report.status, report.epoch) == (last.status, last.epoch)
+        unchanged = (report.status, report.epoch, report.held) == (
+            last.status,
+            last.epoch,
+            last.held,
+        )
         # An order is of use only with the next fix, so it waits for one if those come from MOOS.
-        news = gathered.fixes if self.config.navigation == "moos" else gathered.orders
+        from_moos = self.config.navigation == "moos" or self._bridge.relay
+        news = gathered.fixes if from_moos else gathered.orders
         if news and now - self._news_at >= GATHER_S / self._bridge.clock.warp:
             self._news_at = now
         elif unchanged and now - self._told_at < QUIET_S:
@@ -136,6 +181,7 @@ class MoosBridge(SupervisorNode):
         message.epoch, message.step = report.epoch, status.step
         if status.leg:
             message.leg = to_message(msg.Leg, status.leg)
+            message.held = to_message(msg.Settings, report.held)
         self._tell_route(report)
         self._reports.publish(message)
 
@@ -162,10 +208,14 @@ class MoosBridge(SupervisorNode):
         self._acted |= report.acting
         if self._bridge.owed and not self._acted:
             self.get_logger().info("an earlier run left the helm retuned; restoring it", once=True)
+        if self._bridge.relay and (fault := self._bridge.relay.fault(time.monotonic())):
+            self.health.error("navigation", f"{fault}; the helm gets none, and `orders` say stop")
+        elif "navigation" in self.health.conditions:
+            self.health.ok("navigation", "navigation is sound, and goes to the helm")
         if status.reason and not status.routine:
             self.health.warn("helm", status.reason)
         elif self._bridge.vehicle:
-            prefix = f"following {status.name!r}: " if status.leg else "status by: "
+            prefix = f"following {status.name!r}: " if status.leg else "standing by: "
             self.health.ok("helm", prefix + (status.reason or "active mode"))
         for subject, warning in self._bridge.warnings().items():
             if warning:

@@ -50,13 +50,12 @@ def _line(name: str, colour: str, poses: list[Any]) -> Any:
     return _marker(name, Marker.LINE_STRIP, colour, (0.3,), points=points, action=action)
 
 
-def turn_markers(decision: Any) -> Any:
+def turn_markers(decision: Any, *, applied: bool) -> Any:
     """A disc out to the wheel-over in the colour of the expected level, and that level in words."""
     turn, own, ours = decision.turn, decision.mission_forecast.level, decision.forecast.level
     text = f"level {own}"
     if decision.retune:
-        text += f" > {ours}" if turn.acting else f" (could be {ours})"
-    applied = decision.retune and turn.acting
+        text += f" > {ours}" if applied else f" (could be {ours})"
     width = 2 * max(decision.plan.capture_radius if applied else turn.leg.capture_radius, 1.0)
     colour = _LEVEL_COLOURS[(ours if applied else own) - 1]
     x, y = turn.leg.end_x, turn.leg.end_y

@@ -6,35 +6,20 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from nav_msgs.msg import Odometry
-from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
-from rclpy.clock import Clock, ClockType
 from rclpy.exceptions import InvalidTopicNameException
-from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import Imu, NavSatFix
 
 from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.estimation.fix import Fix
 from usv_dnn_supervisor.estimation.sensors import Gnss, Mounting, Odometer, Quaternion
+from usv_dnn_supervisor.nodes.throttle import Throttle
 from usv_dnn_supervisor.runtime.parameters import Parameters
 
 if TYPE_CHECKING:
     from usv_dnn_supervisor.estimation.geodesy import MissionFrame
 
-# Best effort hears both kinds of publisher (REP 2003), and of a burst only the newest is wanted.
-_SENSOR_QOS = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 MAX_IMU_AGE_S = 1.5
-# Each message costs about a millisecond to wake for. A sensor whose next one comes within the first
-# of these times is left alone for the second, which brings any rate down to 33 Hz or less.
-HASTY_S, REST_S = 0.03, 0.06
-
-
-class _Gate(MutuallyExclusiveCallbackGroup):  # type: ignore[misc]
-    """While it is shut, the executor does not wake for its subscription."""
-
-    shut = False
-
-    def can_execute(self, entity: Any) -> bool:
-        return not self.shut and bool(super().can_execute(entity))
+REST_S = 0.06  # brings any sensor's rate down to 33 Hz or less
 
 
 def _mission_frame(config: Parameters) -> "MissionFrame":
@@ -49,15 +34,11 @@ def _odometer(config: Parameters, mounting: Mounting) -> Odometer:
     if math.isnan(config.odometry_lat) != math.isnan(config.odometry_lon):
         raise InputError("set both odometry_lat and odometry_lon, or neither")
     if math.isnan(config.odometry_lat):
-        return Odometer(mounting)
+        return Odometer(mounting, None, config.odometry_yaw)
     from usv_dnn_supervisor.estimation.geodesy import LocalFrame
 
-    local = LocalFrame(config.odometry_lat, config.odometry_lon)
-    return Odometer(mounting, (local, _mission_frame(config)))
-
-
-def _name(subscription: Any) -> str:
-    return f"{subscription.topic_name} ({subscription.msg_type.__name__})"
+    local = LocalFrame(config.odometry_lat, config.odometry_lon, utm=config.odometry_grid == "utm")
+    return Odometer(mounting, (local, _mission_frame(config)), config.odometry_yaw)
 
 
 def _quaternion(message: Any) -> Quaternion:
@@ -78,45 +59,26 @@ class SensorFeed:
         """Calls `on_flaw` with the reason where a message is of no use."""
         self._node, self._time, self._on_fix, self._on_flaw = node, mission_time, on_fix, on_flaw
         self._stamps: dict[type, tuple[int, int]] = {}
-        self._gate, self._opened = _Gate(), -math.inf
-        self._rest = node.create_timer(
-            REST_S, self._open, clock=Clock(clock_type=ClockType.STEADY_TIME)
-        )
-        self._rest.cancel()
         mounting = Mounting(config.orientation == "ned", -math.radians(config.heading_offset))
-        self._on_position: Callable[[Any], None]
         if config.navigation == "odometry":
-            self._odometer, self._on_position = _odometer(config, mounting), self._on_odometry
-            positions = self._subscribe(Odometry, config.odometry_topic, self._gate)
+            self._odometer, self._frame = _odometer(config, mounting), config.odometry_frame
+            self.source = self._subscribe(Odometry, config.odometry_topic, self._on_odometry)
         else:
-            self._gnss, self._on_position = Gnss(mounting, _mission_frame(config)), self._on_gnss
+            self._gnss = Gnss(mounting, _mission_frame(config))
             self._imu: Any = None
             self._imu_arrived = time.monotonic()
-            never = _Gate()  # the newest Imu is fetched when a position comes
-            never.shut = True
-            self._imus = self._subscribe(Imu, config.imu_topic, never)
-            positions = self._subscribe(NavSatFix, config.gnss_topic, self._gate)
-        self.source = _name(positions)
+            self._imus = self._subscribe(Imu, config.imu_topic, self._on_imu)
+            self.source = self._subscribe(NavSatFix, config.gnss_topic, self._on_gnss)
 
-    def _subscribe(self, kind: Any, topic: str, gate: _Gate) -> Any:
+    def _subscribe(self, kind: Any, topic: str, callback: Callable[[Any], None]) -> str:
+        def hear(message: Any) -> None:
+            if self._is_new(message):
+                callback(message)
+
         try:
-            return self._node.create_subscription(
-                kind, topic, self._hear, _SENSOR_QOS, callback_group=gate
-            )
+            return Throttle(self._node, kind, topic, hear, REST_S).name
         except InvalidTopicNameException as error:
             raise InputError(f"{topic!r} is not a ROS topic name") from error
-
-    def _hear(self, message: Any) -> None:
-        if time.monotonic() - self._opened < HASTY_S:
-            self._gate.shut = True
-            self._rest.reset()
-        self._opened = time.monotonic()
-        if self._is_new(message):
-            self._on_position(message)
-
-    def _open(self) -> None:
-        self._rest.cancel()
-        self._gate.shut, self._opened = False, time.monotonic()
 
     def _is_new(self, message: Any) -> bool:
         """False for a driver that keeps publishing its last reading."""
@@ -125,25 +87,31 @@ class SensorFeed:
         return stamp == (0, 0) or stamp != before
 
     def _on_odometry(self, odometry: Any) -> None:
+        frame = odometry.header.frame_id  # which may have the boat's name before it
+        if frame and not f"/{frame}".endswith(f"/{self._frame.strip('/')}"):
+            self._on_flaw(
+                f"{self.source} is in the frame {frame[:60]!r}, not {self._frame!r}; give the "
+                "topic of a frame that is fixed to the earth, or set odometry_frame if this one is"
+            )
+            return
         pose, velocity = odometry.pose.pose, odometry.twist.twist.linear
         # The magnitude is right whether the twist is in the body's frame, as it should be, or not.
         speed = math.hypot(velocity.x, velocity.y)
         x, y, orientation = pose.position.x, pose.position.y, _quaternion(pose.orientation)
         self._on_fix(self._odometer.fix(self._time(), x, y, orientation, speed))
 
+    def _on_imu(self, imu: Any) -> None:
+        self._imu, self._imu_arrived = imu, time.monotonic()
+
     def _on_gnss(self, gnss: Any) -> None:
-        with self._imus.handle:
-            taken = self._imus.handle.take_message(Imu, False)
-        if taken and self._is_new(taken[0]):
-            self._imu, self._imu_arrived = taken[0], time.monotonic()
         if gnss.status.status == gnss.status.STATUS_NO_FIX:
             self._on_flaw(f"{self.source} has no fix")
         elif time.monotonic() - self._imu_arrived > MAX_IMU_AGE_S:
-            self._on_flaw(f"no heading is coming from {_name(self._imus)}")
+            self._on_flaw(f"no heading is coming from {self._imus}")
         elif self._imu is None:
             return
         elif self._imu.orientation_covariance[0] == -1:
-            self._on_flaw(f"{_name(self._imus)} says that it has no orientation")
+            self._on_flaw(f"{self._imus} says that it has no orientation")
         else:
             orientation = _quaternion(self._imu.orientation)
             self._on_fix(self._gnss.fix(self._time(), gnss.latitude, gnss.longitude, orientation))

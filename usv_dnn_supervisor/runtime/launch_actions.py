@@ -4,6 +4,7 @@ import atexit
 import os
 import shutil
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +14,11 @@ from launch_ros.actions import Node
 
 from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.runtime import live_values, node_table
+from usv_dnn_supervisor.runtime.debts import pay_debts
 from usv_dnn_supervisor.runtime.launcher import ros_arguments
 from usv_dnn_supervisor.runtime.parameters import SPECS
 from usv_dnn_supervisor.runtime.params_file import read_params_file
+from usv_dnn_supervisor.runtime.pulses import PulseWatch
 
 PACKAGE = "usv_dnn_supervisor"
 
@@ -58,21 +61,33 @@ def supervisor(context: Any, parameters: Mapping[str, Any], namespace: str) -> l
     arguments = ros_arguments(parameters, namespace, context.launch_configurations["log_level"])
     store, environment = live_values.new_store()
     atexit.register(store.close)
+    watch = PulseWatch()
     return [
         Node(
             executable=executable(name),
             exec_name=name,
             arguments=arguments,
-            additional_env=environment,
+            additional_env=environment | watch.environment,
             output="screen",
             respawn=True,
             respawn_delay=node_table.RESPAWN_DELAY_S,
-            on_exit=_end_if_refused,
+            on_exit=partial(_end_if_refused, parameters),
         )
         for name in node_table.PROCESSES
     ]
 
 
-def _end_if_refused(exited: Any, context: Any) -> None:
+def on_a_vessel(context: Any) -> list[Any]:
+    """The processes beside a real boat. Whatever is wrong, what its helm is owed is paid first."""
+    given = context.launch_configurations
+    try:
+        return supervisor(context, chosen(context, given["namespace"]), given["namespace"])
+    except Exception:
+        pay_debts(given)
+        raise
+
+
+def _end_if_refused(parameters: Mapping[str, Any], exited: Any, context: Any) -> None:
     if exited.returncode == node_table.REFUSED and not context.is_shutdown:
+        atexit.register(pay_debts, parameters)  # by then the bridge has ended
         raise InputError(f"{exited.process_name} cannot start, for the reason above")

@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 
 from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.runtime import live_values, node_table
+from usv_dnn_supervisor.runtime.pulses import PulseWatch
 
 STOP_TIMEOUT_S = 10.0
 
@@ -44,6 +45,8 @@ class Launcher:
         """Starts them with these ROS arguments."""
         self._arguments = arguments
         self._store, self._env = live_values.new_store()
+        self._watch = PulseWatch()
+        self._env |= self._watch.environment
         self.processes = {name: self._start(name) for name in node_table.PROCESSES}
         self._died: dict[str, float] = {}
 
@@ -70,6 +73,7 @@ class Launcher:
 
     def __exit__(self, *_: object) -> None:
         """Waits for them to end, so that the bridge has put the mission's settings back."""
+        self._watch.close()
         for process in self.processes.values():
             process.terminate()
         for process in self.processes.values():

@@ -13,10 +13,10 @@ from typing import IO, Any
 _VARIABLE = "USV_LIVE_VALUES"
 
 
-def new_store() -> tuple[IO[bytes], dict[str, str]]:
+def new_store(variable: str = _VARIABLE) -> tuple[IO[bytes], dict[str, str]]:
     """The file, to be kept open, and the environment with which nodes find it."""
     file = tempfile.TemporaryFile(dir="/dev/shm")  # noqa: SIM115
-    return file, {_VARIABLE: f"/proc/{os.getpid()}/fd/{file.fileno()}"}
+    return file, {variable: f"/proc/{os.getpid()}/fd/{file.fileno()}"}
 
 
 def recall() -> dict[str, Any]:

@@ -9,8 +9,9 @@ NODES = {
 }
 
 # The bridge is apart, so that it outlives the rest and can put the mission's settings back.
+BRIDGE = "moos_bridge"
 PROCESSES = {
-    "moos_bridge": ("moos_bridge",),
+    BRIDGE: ("moos_bridge",),
     "turn_supervisor": ("nav_ingest", "level_predictor", "los_estimator", "los_publisher"),
 }
 

@@ -12,6 +12,7 @@ from usv_dnn_supervisor.errors import InputError
 USUAL_LENGTH = 4.0  # m
 
 _BRIDGE, _INGEST = ("moos_bridge",), ("nav_ingest",)
+_SENSING = _BRIDGE + _INGEST  # the bridge reads the sensors itself with `post_navigation`
 _TRUTH = {"true": True, "false": False}
 
 
@@ -127,34 +128,49 @@ class Parameters:
         choices=("moos", "odometry", "gnss"),
     )
     post_navigation: bool = _parameter(
-        False, "Post navigation from ROS to MOOS as NAV_*, so that the helm sails by it.", _BRIDGE
+        False, "Post navigation from ROS to MOOS as NAV_*, so that the helm sails by it.", _SENSING
     )
-    odometry_topic: str = _parameter("odometry/filtered", "The Odometry topic.", _INGEST)
-    gnss_topic: str = _parameter("gps/fix", "The NavSatFix topic.", _INGEST)
-    imu_topic: str = _parameter("imu/data", "The Imu topic.", _INGEST)
+    odometry_topic: str = _parameter("odometry/filtered", "The Odometry topic.", _SENSING)
+    gnss_topic: str = _parameter("gps/fix", "The NavSatFix topic.", _SENSING)
+    imu_topic: str = _parameter("imu/data", "The Imu topic.", _SENSING)
     lat_origin: float = _parameter(
-        math.nan, "The mission's LatOrigin; needed for gnss.", _INGEST, limits=(-80, 84)
+        math.nan, "The mission's LatOrigin; needed for gnss.", _SENSING, limits=(-80, 84)
     )
     lon_origin: float = _parameter(
-        math.nan, "The mission's LongOrigin; needed for gnss.", _INGEST, limits=(-180, 180)
+        math.nan, "The mission's LongOrigin; needed for gnss.", _SENSING, limits=(-180, 180)
     )
     odometry_lat: float = _parameter(
         math.nan,
         "The latitude of the Odometry frame's origin. If unset, that frame is the mission's.",
-        _INGEST,
+        _SENSING,
         limits=(-80, 84),
     )
-    odometry_lon: float = _parameter(math.nan, "Its longitude.", _INGEST, limits=(-180, 180))
+    odometry_lon: float = _parameter(math.nan, "Its longitude.", _SENSING, limits=(-180, 180))
+    odometry_yaw: float = _parameter(
+        0.0,
+        "Radians counter-clockwise from east to the Odometry frame's x axis.",
+        _SENSING,
+        limits=(-7, 7),
+    )
+    odometry_grid: str = _parameter(
+        "ground",
+        "Whether the Odometry frame's metres are those on the ground or those of the UTM grid.",
+        _SENSING,
+        choices=("ground", "utm"),
+    )
+    odometry_frame: str = _parameter(
+        "map", "The frame_id that Odometry must have. A frame such as odom drifts.", _SENSING
+    )
     orientation: str = _parameter(
         "enu",
         "The sensor's world frame: east-north-up, as REP 103 has it, or north-east-down.",
-        _INGEST,
+        _SENSING,
         choices=("enu", "ned"),
     )
     heading_offset: float = _parameter(
         0.0,
         "Degrees clockwise to add to the sensor's heading: magnetic declination, or its mounting.",
-        _INGEST,
+        _SENSING,
         limits=(-180, 180),
     )
     use_sim_time: bool = _parameter(

@@ -1,5 +1,5 @@
-# What the helm is to have for a turn, and why. In shadow mode (turn.acting is false) it is what
-# the helm would have had.
+# What the bridge is asked to give the helm for a turn, and why. Its Receipt says whether the helm
+# got it.
 
 Turn turn
 Plan plan                  # the mission's own settings unless retune

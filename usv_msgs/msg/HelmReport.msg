@@ -8,12 +8,13 @@ string vehicle     # empty until it is known
 string behaviour   # the active waypoint behaviour, if any
 
 bool following  # leg is valid: the boat may be learned from, and its turn decided
-bool acting     # a decision would be posted to the helm; false in shadow mode
+bool acting     # a decision would be posted to the helm now; false in shadow mode
 string reason   # why not, if either of those is false
 
 uint64 epoch  # changes whenever earlier decisions become void
 uint32 step   # how many waypoints have been reached, through all cycles
 Leg leg
+Settings held  # what the helm has confirmed that it has; the leg has the mission's own
 
 Order[] orders  # oldest first
 Fix[] fixes     # oldest first; MOOS's own navigation, as it came

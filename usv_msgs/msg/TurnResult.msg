@@ -1,5 +1,5 @@
 # A turn's prediction beside what then came about.
 
 Outcome outcome
-bool retuned        # the supervisor's settings went to the helm
-Forecast predicted  # on those if they did, and else on the mission's
+bool retuned        # the helm confirmed the supervisor's settings
+Forecast predicted  # on those if it did, and else on the mission's

@@ -3,13 +3,16 @@
 import math
 
 from usv_dnn_supervisor.estimation.fix import Fix
-from usv_dnn_supervisor.guidance.behaviour import Behaviour, Leg
-from usv_dnn_supervisor.guidance.geometry import Point
+from usv_dnn_supervisor.guidance.behaviour import Behaviour, Leg, helm_course
+from usv_dnn_supervisor.guidance.geometry import Point, wrap
 from usv_dnn_supervisor.moos.protocol.helm_strings import WaypointStatus
 
 ASTRAY_M = 3.0  # the helm's distance to its waypoint may differ from ours by this,
 ASTRAY_S = 3.0  # and by what the boat covers in this time
 ASTRAY_REPORTS = 4  # beyond that in so many reports running, our route is not the helm's
+# Where line following would steer so far from the waypoint, an order so near to it shows that there
+# is none; so many orders running are proof.
+LEAD_MATTERS, SAME_COURSE, LEADLESS_ORDERS = math.radians(8), math.radians(2.5), 8
 
 
 class RouteProgress:
@@ -20,7 +23,12 @@ class RouteProgress:
         self.status: WaypointStatus | None = None
         self._counted = from_the_start
         self._origin: Point | None = None
-        self._astray = 0
+        self._astray = self._leadless = 0
+
+    @property
+    def ignores_lead(self) -> bool:
+        """Whether the helm steers straight for the waypoint, as under a false `lead_condition`."""
+        return self._leadless >= LEADLESS_ORDERS
 
     @property
     def astray(self) -> bool:
@@ -41,6 +49,15 @@ class RouteProgress:
             ours = math.dist((fix.x, fix.y), behaviour.points[status.index])
             allowed = ASTRAY_M + ASTRAY_S * max(abs(fix.speed), behaviour.speed)
             self._astray = self._astray + 1 if abs(ours - status.distance) > allowed else 0
+
+    def hear_order(self, yaw: float, behaviour: Behaviour, fix: Fix) -> None:
+        """Takes the helm's desired heading, while this behaviour alone steers."""
+        if (place := self.leg(behaviour)) is None or not math.isfinite(sum(fix) + yaw):
+            return
+        leg = place[1]
+        direct = helm_course(leg, fix.x, fix.y, 0.0, 0.0)
+        if abs(wrap(helm_course(leg, fix.x, fix.y, leg.lead, leg.damper) - direct)) > LEAD_MATTERS:
+            self._leadless = self._leadless + 1 if abs(wrap(yaw - direct)) < SAME_COURSE else 0
 
     def interrupt(self) -> None:
         """The behaviour has gone idle, or mail was missed; it may have been reset meanwhile."""

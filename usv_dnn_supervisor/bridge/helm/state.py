@@ -9,8 +9,9 @@ from usv_dnn_supervisor.bridge.ledger.accounts import shows_as
 from usv_dnn_supervisor.estimation.fix import Fix
 from usv_dnn_supervisor.guidance.behaviour import Behaviour
 from usv_dnn_supervisor.guidance.settings import Settings
-from usv_dnn_supervisor.moos.files.bhv import WaypointBlock
-from usv_dnn_supervisor.moos.protocol.helm_strings import BehaviourSettings, WaypointStatus
+from usv_dnn_supervisor.moos import can_act
+from usv_dnn_supervisor.moos.files.bhv import Block, WaypointBlock
+from usv_dnn_supervisor.moos.protocol.helm_strings import BehaviourSettings, Birth, WaypointStatus
 
 SILENCE_S = 3.0  # of MOOS time; the slowest helms tick once a second
 SILENCE_REAL_S = 1.0
@@ -19,17 +20,52 @@ SILENCE_REAL_S = 1.0
 class HelmState:
     """The behaviours' file, if there is one, stands in for what the helm has not said."""
 
-    def __init__(self, blocks: Sequence[WaypointBlock] = ()) -> None:
-        """With nothing heard."""
-        self.blocks = {block.behaviour.name: block for block in blocks}
+    def __init__(self, blocks: Sequence[Block] = ()) -> None:
+        """With nothing heard. `blocks` are all those of the file."""
+        self.file = blocks
+        self.blocks = {b.behaviour.name: b for b in blocks if isinstance(b, WaypointBlock)}
         self.state = ""  # as `IVPHELM_STATE` has it
+        self.started: float | None = None  # MOOS time, if a MOOSDB saw it
+        self.reroutes = 0
+        self.forget()
+
+    def forget(self) -> None:
+        """What was heard so far was of another run of the helm."""
         self.ticks = 0  # on which it has decided, since it started or we connected
         self.active: tuple[str, ...] | None = None  # None while unknown, here and in the next
         self.variables: dict[str, str] | None = None
         self.described: dict[str, BehaviourSettings] = {}
         self.progress: dict[str, RouteProgress] = {}
+        self.indices: dict[str, int] = {}  # of the waypoint that each behaviour last made for
+        self.kinds = {block.value("name"): block.kind for block in self.file}
+        self.shows_settings: bool | None = None  # false if it would have by now, had it been able
+        self.flaw = ""  # of the helm itself, as something that it posts has shown
+        self.ordered_speed = 0.0
+        self.ending: set[str] = set()  # those that stopped in this tick, and may be gone by its end
+        self._spawned: set[str] = set()
         self._heard_start = False
-        self._stated_at = self._ticked_at = -math.inf
+        self._stated_at = self.ticked_at = -math.inf
+
+    @property
+    def steering(self) -> list[str]:
+        """The active behaviours that have a say in the course."""
+        kinds = self.kinds
+        return [n for n in self.active or () if not can_act.leaves_course_alone(kinds.get(n, ""))]
+
+    def obstacle(self) -> str:
+        """What about the helm itself keeps us from helping any behaviour; empty if nothing."""
+        hides_settings = self.shows_settings is False and self.progress
+        return self.flaw or (can_act.OLD_HELM if hides_settings else "")
+
+    def obstacles(self, name: str) -> can_act.Obstacles:
+        """What keeps us from following or retuning this behaviour."""
+        observed = can_act.Observed(
+            self.described.get(name),
+            None if self.variables is None else self.variable(name),
+            name in self._spawned,
+            name in self.progress and self.progress[name].ignores_lead,
+        )
+        return can_act.obstacles(self.blocks.get(name), observed)
 
     def present(self, now: float, warp: float) -> bool:
         """Whether a helm is running."""
@@ -37,7 +73,7 @@ class HelmState:
 
     def driving(self, now: float, warp: float) -> bool:
         """Whether it steers, and so hears updates."""
-        return _recent(self._ticked_at, now, warp)
+        return _recent(self.ticked_at, now, warp)
 
     def behaviour(self, name: str) -> Behaviour | None:
         """A waypoint behaviour as the helm last showed it, with our values, or as in its file."""
@@ -68,25 +104,43 @@ class HelmState:
             return
         self.state, self._stated_at = state, now
         if not state.startswith("DRIVE"):
-            self._ticked_at = -math.inf
+            self.ticked_at = -math.inf
 
     def hear_tick(self, now: float) -> None:
         """The helm has made a decision."""
         self.ticks += 1
-        self._ticked_at = now
+        self.ticked_at, self.ending = now, set()
         if self._heard_start and self.ticks > 1 and self.variables is None:
             self.variables = {}  # it posts them at its first tick, if there are any
 
     def hear_start(self) -> None:
         """The helm is at its first tick, with its behaviours as their file has them."""
-        self.ticks, self.active, self.variables = 0, (), None
-        self.described, self.progress, self._heard_start = {}, {}, True
+        stated_at = self._stated_at
+        self.forget()
+        self.active, self.shows_settings = (), False
+        self._heard_start, self._stated_at = True, stated_at
+
+    def hear_birth(self, birth: Birth) -> None:
+        """Takes word of a new behaviour."""
+        self.kinds[birth.behaviour] = birth.kind
+        self._spawned = self._spawned - {birth.behaviour} | (
+            {birth.behaviour} if birth.spawned else set()
+        )
+
+    def hear_heading(self, yaw: float, fix: Fix | None) -> None:
+        """Takes the helm's own `DESIRED_HEADING`, with the newest fix."""
+        name, *others = self.steering or [""]
+        if fix and not others and name in self.progress and name in self.described:
+            self.progress[name].hear_order(yaw, self.described[name].behaviour, fix)
 
     def hear_active(self, names: tuple[str, ...]) -> None:
         """Takes the list of the behaviours that steer."""
         for name in set(self.active or ()) - set(names):
+            self.ending.add(name)
             if name in self.progress:
                 self.progress[name].interrupt()
+            if name in self.blocks and self.blocks[name].value("reset_on_idle").lower() == "true":
+                self.indices[name] = 0
         self.active = names
 
     def hear_variables(self, variables: dict[str, str]) -> None:
@@ -103,11 +157,14 @@ class HelmState:
         if before and before.points != shown.behaviour.points:
             self.reroute(name)
         behaviour = replace(shown.behaviour, settings=self.exact(shown.behaviour))
-        self.described[name] = shown._replace(behaviour=behaviour)
+        self.described[name], self.indices[name] = shown._replace(behaviour=behaviour), shown.index
 
     def hear_status(self, status: WaypointStatus, fix: Fix | None) -> None:
         """Takes a waypoint behaviour's report of where it is."""
         name = status.behaviour
+        self.indices[name] = status.index
+        if status.event == "completed":
+            self.ending.add(name)
         if name not in self.progress:
             self.progress[name] = RouteProgress(from_the_start=self._heard_start)
         self.progress[name].hear(status, self.behaviour(name), fix)
@@ -115,11 +172,12 @@ class HelmState:
     def reroute(self, name: str) -> None:
         """A behaviour's route, or its place on it, has been changed."""
         self.progress[name] = RouteProgress(from_the_start=False)
+        self.reroutes += 1
 
     def lose_touch(self) -> None:
         """Mail has been missed. A new MOOSDB will not know the update variables, so those stay."""
         self.ticks, self.active, self._heard_start = 0, None, False
-        self._stated_at = self._ticked_at = -math.inf
+        self._stated_at = self.ticked_at = -math.inf
         for progress in self.progress.values():
             progress.interrupt()
 

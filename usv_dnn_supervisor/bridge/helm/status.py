@@ -6,11 +6,9 @@ from typing import NamedTuple
 from usv_dnn_supervisor.bridge.helm.state import HelmState
 from usv_dnn_supervisor.bridge.ledger.accounts import Ledger
 from usv_dnn_supervisor.guidance.behaviour import Behaviour, Leg
-from usv_dnn_supervisor.moos.protocol import updates
 from usv_dnn_supervisor.moos.text import excerpt
 
 _SOON = 12  # ticks, within which a boat under way has reported
-_LATE = "start the supervisor before the mission is deployed, or give the behaviour file (--bhv)"
 
 
 class HelmStatus(NamedTuple):
@@ -22,28 +20,27 @@ class HelmStatus(NamedTuple):
     step: int = 0
     leg: Leg | None = None
     routine: bool = False  # the reason is a normal part of a voyage, and wants no attention
+    reroutes: int = 0  # how often a route, or the place on it, has been set anew
 
 
 def status_of(helm: HelmState, ledger: Ledger) -> HelmStatus:
     """Where a driving helm stands."""
-    if not helm.active:
+    steering = helm.steering
+    if not steering:
         return HelmStatus("no behaviour is steering", routine=True)
-    sailing = [name for name in helm.active if name in helm.progress or helm.behaviour(name)]
-    if len(helm.active) > 1:
-        return HelmStatus(
-            f"several behaviours steer: {excerpt(', '.join(helm.active))}", routine=True
-        )
-    if not sailing:
-        other = f"{excerpt(helm.active[0])} steers, and is not known as a waypoint behaviour"
-        return HelmStatus(f"{other}; if it is one, {_LATE}", routine=True)
-
-    name = sailing[0]
+    if len(steering) > 1:
+        reason = f"several behaviours steer: {excerpt(', '.join(steering))}"
+        if not helm.kinds.keys() >= set(steering):
+            reason += f"; if one of them leaves the course alone, {_too_late(helm)}"
+        return HelmStatus(reason, routine=True)
+    [name] = steering
     behaviour = helm.behaviour(name)
     if behaviour is None:
-        reason = f"the settings of {excerpt(name)} have not been heard; in active mode we ask for"
-        return HelmStatus(f"{reason} them if it has an update variable, or else {_LATE}", name)
+        return _unknown(helm, name)
     if name in ledger.accounts:
         behaviour = replace(behaviour, settings=ledger.accounts[name].mission)
+    if helm.active != (name,) and helm.ordered_speed > 0:  # another has a say in the speed
+        behaviour = replace(behaviour, speed=helm.ordered_speed)
     progress = helm.progress.get(name)
     place = progress.leg(behaviour) if progress else None
     if progress is None:
@@ -55,35 +52,43 @@ def status_of(helm: HelmState, ledger: Ledger) -> HelmStatus:
         return HelmStatus(reason, name, behaviour)
     if behaviour.speed <= 0:
         return HelmStatus(f"{excerpt(name)} has no speed", name, behaviour, routine=True)
-    return HelmStatus(lack(helm, behaviour), name, behaviour, *place)
+    return HelmStatus(why_not(helm, name), name, behaviour, *place, reroutes=helm.reroutes)
+
+
+def why_not(helm: HelmState, name: str) -> str:
+    """What the user must change before we can retune a known behaviour; empty if nothing."""
+    if reason := helm.obstacles(name).reason:
+        return reason
+    if not helm.variable(name):
+        return (
+            f"{excerpt(name)} cannot be retuned until it has `updates = WPT_UPDATE`; "
+            f"if it has an update variable, {_too_late(helm)}"
+        )
+    return ""
+
+
+def _too_late(helm: HelmState) -> str:
+    """The cure for our not having heard what the helm said when it first drove."""
+    cure = "start the supervisor before the mission is deployed"
+    return cure if helm.file else f"{cure}, or give the behaviour file (--bhv)"
+
+
+def _unknown(helm: HelmState, name: str) -> HelmStatus:
+    if name in helm.progress:
+        reason = f"the settings of {excerpt(name)} have not been heard; in active mode we ask for"
+        return HelmStatus(
+            f"{reason} them if it has an update variable, or else {_too_late(helm)}", name
+        )
+    if name in helm.kinds:
+        return HelmStatus(f"{excerpt(name)} steers, a {excerpt(helm.kinds[name])}", routine=True)
+    other = f"{excerpt(name)} steers, and is not known as a waypoint behaviour"
+    return HelmStatus(f"{other}; if it is one, {_too_late(helm)}", routine=True)
 
 
 def _no_status(helm: HelmState, name: str) -> str:
+    if silent := helm.obstacles(name).to_follow:
+        return silent
     known = helm.described.get(name) or helm.blocks[name]
-    if not known.status_variable:
-        return f"{excerpt(name)} keeps its status silent; give it the line `wpt_status = WPT_STAT`"
-    return (
-        f"{excerpt(name)} has not reported on {excerpt(known.status_variable)}; if `post_mapping` "
-        "renames that, give the behaviour file (--bhv)"
-    )
-
-
-def lack(helm: HelmState, behaviour: Behaviour) -> str:
-    """What must be changed in a behaviour's block before we can retune it; empty if nothing."""
-    name = excerpt(behaviour.name)
-    lines = ["`updates = WPT_UPDATE`"] * (not helm.variable(behaviour.name))
-    lines += ["`lead = 8`"] * (behaviour.settings.lead <= 0)
-    if lines:
-        unheard = helm.variables is None and behaviour.name not in helm.blocks
-        unless = f"; if it has an update variable, {_LATE}" if unheard else ""
-        return f"{name} cannot be retuned until it has {' and '.join(lines)}{unless}"
-    return unaddressable(helm, behaviour.name)
-
-
-def unaddressable(helm: HelmState, name: str) -> str:
-    """Why no update may carry this behaviour's name; empty if one may."""
-    if not updates.can_name(name):
-        return f"no update can name {excerpt(name)}; take the # out of its name"
-    if name in helm.blocks and helm.blocks[name].value("templating", "disallowed") != "disallowed":
-        return f"{excerpt(name)} is a template, so an update could spawn a copy of it"
-    return ""
+    reason = f"{excerpt(name)} has not reported on {excerpt(known.status_variable)}"
+    advice = "; if `post_mapping` renames that, give the behaviour file (--bhv)"
+    return reason if helm.file else reason + advice

@@ -13,7 +13,8 @@ from typing import Any
 
 from usv_dnn_supervisor.guidance.settings import UNSET, Settings
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 does not say which run of the helm is owed
+SAME_START_S = 10.0  # a helm's start as its answers give it is late by less than this
 SHOWN_WITHIN = 0.0501  # m; the helm shows its settings to one decimal
 
 
@@ -106,11 +107,12 @@ class Account:
 
 
 class Ledger:
-    """An account for each behaviour, by its name."""
+    """An account for each behaviour, by its name, with one run of one helm."""
 
     def __init__(self) -> None:
         """With no account."""
         self.accounts: dict[str, Account] = {}
+        self.helm_started: float | None = None  # MOOS time, which tells that run from any other
 
     @property
     def owed(self) -> dict[str, Account]:
@@ -120,6 +122,25 @@ class Ledger:
     def take_shown(self, behaviour: str, shown: Settings) -> None:
         """The helm shows a behaviour's settings; the first that it shows are the mission's."""
         self.accounts.setdefault(behaviour, Account(_plain(shown), _plain(shown))).take_shown(shown)
+
+    def meet(self, started: float, copied_at: float) -> None:
+        """The MOOSDB saw the helm start at this time; accounts with any other run are void.
+
+        Where the run is not noted, it is this one only if the MOOSDB got its copy of the ledger
+        since: that goes out before any update does.
+        """
+        if not (
+            copied_at >= started if self.helm_started is None else started == self.helm_started
+        ):
+            self.accounts = {}
+        self.helm_started = started
+
+    def meet_roughly(self, started: float) -> None:
+        """The helm is older than the MOOSDB, and by its own account started at about this time."""
+        if self.helm_started is None:
+            self.helm_started = started
+        elif started > self.helm_started + SAME_START_S:
+            self.accounts, self.helm_started = {}, started
 
     def doubt(self) -> None:
         """Answers of the helm may have been missed."""
@@ -132,15 +153,21 @@ class Ledger:
             name: {"variable": a.variable, "mission": a.mission._asdict(), "ours": a.ours}
             for name, a in self.owed.items()
         }
-        return json.dumps({"format_version": FORMAT_VERSION, "owed": owed}, separators=(",", ":"))
+        run = self.helm_started if owed else None
+        stored = {"format_version": FORMAT_VERSION, "helm_started": run, "owed": owed}
+        return json.dumps(stored, separators=(",", ":"))
 
     def load(self, text: str) -> None:
         """Takes over what another run owed; raises `ValueError`, unchanged, if it is unusable."""
         try:
             stored = json.loads(text)
-            if stored["format_version"] != FORMAT_VERSION:
-                raise ValueError(f"its format version is not {FORMAT_VERSION}")
-            self.accounts = {name: _account(name, entry) for name, entry in stored["owed"].items()}
+            if stored["format_version"] not in (1, FORMAT_VERSION):
+                raise ValueError(f"its format version is neither 1 nor {FORMAT_VERSION}")
+            accounts = {name: _account(name, entry) for name, entry in stored["owed"].items()}
+            started = stored.get("helm_started")
+            if started is not None and not math.isfinite(started):
+                raise ValueError("it is not a ledger")
+            self.accounts, self.helm_started = accounts, started
         except (LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
             raise ValueError("it is not a ledger") from error
 

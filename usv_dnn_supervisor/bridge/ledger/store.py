@@ -14,6 +14,13 @@ from usv_dnn_supervisor.bridge.ledger.journal import Journal
 FLUSH_AFTER_S = 0.1  # by then the update that a line was written for is on its way
 RETRY_S = 2.0
 _NOTHING_OWED = Ledger().dump()
+_SUFFIX = ".ledger.jsonl"
+
+
+def ports_owed(directory: Path) -> set[int]:
+    """The ports of the MOOSDBs whose helms have a ledger in this directory."""
+    ports = (path.name.split(".")[-3] for path in directory.glob(f"*.*{_SUFFIX}"))
+    return {int(port) for port in ports if port.isdecimal() and int(port) < 1 << 16}
 
 
 class LedgerStore:
@@ -38,10 +45,11 @@ class LedgerStore:
     def open(self, vehicle: str) -> None:
         """Reads this vehicle's file, unless it is the one that is open."""
         self._in_moosdb = _NOTHING_OWED
-        path = self._directory / f"{quote(vehicle.lower(), safe='')}.{self._port}.ledger.jsonl"
+        path = self._directory / f"{quote(vehicle.lower(), safe='')}.{self._port}{_SUFFIX}"
         if path == self.path:
             return
-        self._journal, self.ledger.accounts = Journal(path), {}
+        self._journal = Journal(path)
+        self.ledger.load(_NOTHING_OWED)
         try:
             line = self._journal.read()
             if line is not None:

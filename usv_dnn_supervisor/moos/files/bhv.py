@@ -98,6 +98,11 @@ class BehaviourFile:
     others: tuple[Block, ...]
 
     @property
+    def blocks(self) -> tuple[Block, ...]:
+        """Those of every type."""
+        return (*self.waypoints, *self.others)
+
+    @property
     def behaviours(self) -> tuple[Behaviour, ...]:
         """The waypoint behaviours."""
         return tuple(block.behaviour for block in self.waypoints)

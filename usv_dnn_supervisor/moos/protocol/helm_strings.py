@@ -22,6 +22,8 @@ _STATUS = re.compile(
     rf"(?:,dist={_COUNT})?)"
 )
 _RESULT = re.compile(r"bhv=([^,]*),var=([^,]*),time=[^,]*,result=(\w+),val=(.*)", re.DOTALL)
+_AGE = re.compile(r",time=([0-9]{1,12}(?:\.[0-9]*)?),result=")
+_LIFE = re.compile(r"bname=([^,]*), *btype=([^,]*), *event=spawn(, *seed=helm_startup)?")
 
 _route = lru_cache(maxsize=8)(parse_points)  # the helm repeats the whole route after each update
 
@@ -53,6 +55,32 @@ class UpdateResult(NamedTuple):
     variable: str
     result: str
     update: str
+
+
+class Birth(NamedTuple):
+    """An `IVPHELM_LIFE_EVENT` that tells of a new behaviour."""
+
+    behaviour: str
+    kind: str  # such as `BHV_Loiter`
+    spawned: bool  # from a template, under way
+
+
+def parse_birth(text: str) -> Birth | None:
+    """None for a death, or a spawning that failed."""
+    match = _LIFE.search(text)
+    return Birth(match[1], match[2], not match[3]) if match else None
+
+
+def parse_kind(text: str) -> dict[str, str]:
+    """`BHV_SETTINGS` of a behaviour of any type: that type, by the behaviour's name."""
+    match = re.match(r"type=([^,]*),name=([^,]*)", text)
+    return {match[2]: match[1]} if match else {}
+
+
+def parse_helm_age(text: str) -> float | None:
+    """`IVPHELM_UPDATE_RESULT`: for how many seconds of MOOS time the helm has been running."""
+    match = _AGE.search(text)
+    return float(match[1]) if match else None
 
 
 def parse_settings(text: str) -> BehaviourSettings | None:

@@ -111,6 +111,12 @@ class PymoosClient:
             mail = self._inbox.get(timeout=timeout)
         except queue.Empty:
             mail = [] if self._comms.is_connected() else None
+        while mail is not None and not self._inbox.empty():  # so that a reader can catch up
+            more = self._inbox.get()
+            if more is None:
+                self._inbox.put(None)
+                break
+            mail += more
         if mail is None:
             raise ConnectionError("it closed the connection")
         return mail

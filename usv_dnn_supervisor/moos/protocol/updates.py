@@ -1,7 +1,7 @@
 """The strings on a behaviour's update variable: `name=survey # lead=6.9 # lead_damper=2`."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.guidance.settings import UNSET
@@ -21,6 +21,17 @@ ROUTE_KEYS = frozenset(
 
 # The helm refuses to unset a damper. This one acts within a micrometre of the line, so never.
 NO_DAMPER = 1e-6
+
+# Ends every update of ours. A template takes a `name` that no living behaviour has as an order to
+# spawn, and a behaviour can complete while our update is on its way. A living behaviour splits an
+# update at every `#`, and takes this as the mapping of a variable that nobody posts. The spawner
+# does not split inside a brace, finds a blank in the mapping, and gives up. See `checkUpdates` in
+# IvPBehavior.cpp and `buildBehaviorFromSpec` in BehaviorSet.cpp, which have been so since 17.7.
+NO_SPAWN = "post_mapping=USV_NO_SPAWN,{ #"
+
+# A key that no behaviour knows. The helm applies the rest of such an update and warns, but does not
+# note it as the last one, so that it goes on ignoring the repeats of another program.
+UNNOTED = "usv_route_is_repeated=true"
 
 
 def parse_update(text: str) -> list[tuple[str, str]]:
@@ -65,14 +76,18 @@ def can_name(behaviour: str) -> bool:
     return bool(re.fullmatch(r"[^#\s]+", behaviour))
 
 
-def format_update(behaviour: str, values: Mapping[str, float], unlike: str = "") -> str:
+def format_update(
+    behaviour: str, values: Mapping[str, float], unlike: str = "", extra: Sequence[str] = ()
+) -> str:
     """The update that gives one behaviour these fields of `Settings`; with none, it only asks.
 
     It is spaced differently where it would be `unlike`, which the helm would take for a duplicate.
+    `extra` has further pairs, such as `UNNOTED`.
     """
     if not can_name(behaviour):
         raise InputError(f"no update can name the behaviour {excerpt(behaviour)}")
-    text = " # ".join([f"name={behaviour}", *(_pair(*item) for item in values.items())])
+    pairs = (_pair(*item) for item in values.items())
+    text = " # ".join([f"name={behaviour}", *pairs, *extra, NO_SPAWN])
     return text.replace("=", " = ", 1) if text == unlike else text
 
 

@@ -3,13 +3,14 @@
 import math
 from collections.abc import Callable
 
+from usv_dnn_supervisor.guidance.behaviour import Behaviour
 from usv_dnn_supervisor.guidance.geometry import Point
 from usv_dnn_supervisor.moos.compass import heading_of
 from usv_dnn_supervisor.moos.protocol import wire
 from usv_dnn_supervisor.moos.protocol.helm_strings import SUCCESS
 from usv_dnn_supervisor.sim.community import helm_posts
 from usv_dnn_supervisor.sim.community.database import Database
-from usv_dnn_supervisor.sim.community.helm_updates import Updates
+from usv_dnn_supervisor.sim.community.helm_updates import Updates, spawn_name
 from usv_dnn_supervisor.sim.community.voyage import Event, SteppedVoyage
 
 NAME = "pHelmIvP"
@@ -17,10 +18,16 @@ _OVERRIDES = ("MOOS_MANUAL_OVERRIDE", "MOOS_MANUAL_OVERIDE")
 
 
 class SimulatedHelm:
-    """One run of the helm, with one waypoint behaviour whose condition is `DEPLOY = true`."""
+    """One run of the helm, with one waypoint behaviour whose condition is `DEPLOY = true`.
 
-    def __init__(self, voyage: SteppedVoyage, database: Database) -> None:
+    A `template` listens on the same variable. It spawns only once that behaviour has completed.
+    """
+
+    def __init__(
+        self, voyage: SteppedVoyage, database: Database, template: Behaviour | None = None
+    ) -> None:
         """Starts parked."""
+        self._template, self._started = template, database.time
         self._voyage, self._updates = voyage, Updates(voyage)
         self.driving = self.deployed = False
         self._ticks = 0
@@ -29,6 +36,7 @@ class SimulatedHelm:
         self._drawn: tuple[Point, ...] = ()
         self._journal_whole = False
         self.connect(database)
+        self._post("IVPHELM_DOMAIN", "course,0,359,360:speed,0,5,51")
 
     def connect(self, database: Database) -> None:
         """Joins a database, and so is sent the last update on it."""
@@ -47,6 +55,7 @@ class SimulatedHelm:
         voyage = self._voyage
         updates, self._unread = self._unread, []
         self._post("IVPHELM_STATE", "DRIVE" if self.driving else "PARK")
+        births = ["helm_startup"] * (self._ticks == 0) + self._spawn(updates)
         listening = self.driving and not voyage.state["finished"]
         results = [(self._updates.take(text), text) for text in updates if listening]
         voyage.drive(driving=self.driving and self.deployed)
@@ -58,7 +67,8 @@ class SimulatedHelm:
 
         self._ticks += 1
         for result, text in results:
-            answer = helm_posts.format_result(voyage.behaviour, voyage.time, result, text)
+            age = self._database.time - self._started
+            answer = helm_posts.format_result(voyage.behaviour, age, result, text)
             self._post("IVPHELM_UPDATE_RESULT", answer)
         self._post("IVPHELM_ITER", self._ticks)
         if self._ticks == 1 or any(result == SUCCESS for result, _ in results):
@@ -67,6 +77,8 @@ class SimulatedHelm:
             )
             self._post("BHV_SETTINGS", shown)
         self._post_progress(event)
+        for seed in births:
+            self._post("IVPHELM_LIFE_EVENT", helm_posts.format_birth(voyage.behaviour, seed))
         self._post_summary()
         self._post_orders("clear" if voyage.state["driving"] else "NothingToDo")
         name, variable = voyage.behaviour.name, voyage.behaviour.update_variable
@@ -75,8 +87,8 @@ class SimulatedHelm:
         return event
 
     def read_mail(self) -> None:
-        """Takes its mail; updates are kept for the next tick."""
-        for message in self._database.collect(NAME):
+        """Takes its mail in the order of its stamps; updates are kept for the next tick."""
+        for message in sorted(self._database.collect(NAME), key=lambda message: message.time):
             switch = {"true": True, "false": False}.get(message.text.lower())
             if message.key in _OVERRIDES:
                 self.driving = self.driving if switch is None else not switch
@@ -86,6 +98,15 @@ class SimulatedHelm:
                 self._journal_whole = True
             elif message.data_type == wire.TEXT:
                 self._unread.append(message.text)
+
+    def _spawn(self, updates: list[str]) -> list[str]:
+        """Has the template take these updates, and gives the one that it spawned from, if any."""
+        if self._template and self.driving and self._voyage.state["finished"]:
+            for text in updates:
+                if spawn_name(text) is not None:
+                    self._voyage.restart_route(self._template)
+                    return [text]
+        return []
 
     def _post_progress(self, event: Event | None) -> None:
         voyage, vehicle = self._voyage, self._database.community

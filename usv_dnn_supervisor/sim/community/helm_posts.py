@@ -45,3 +45,8 @@ def format_result(behaviour: Behaviour, time: float, result: str, update: str) -
     """`IVPHELM_UPDATE_RESULT`."""
     variable = behaviour.update_variable
     return f"bhv={behaviour.name},var={variable},time={time:.2f},result={result},val={update}"
+
+
+def format_birth(behaviour: Behaviour, seed: str) -> str:
+    """`IVPHELM_LIFE_EVENT`, for a behaviour that was made from this update or `helm_startup`."""
+    return f"iter=0, bname={behaviour.name}, btype=BHV_Waypoint, event=spawn, seed={seed}"

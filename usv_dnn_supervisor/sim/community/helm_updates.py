@@ -1,5 +1,6 @@
 """How `BHV_Waypoint` takes an update, refusals included."""
 
+import re
 from dataclasses import replace
 
 from usv_dnn_supervisor.errors import InputError
@@ -21,6 +22,24 @@ _SETTINGS = (
     *("lead_to_start", "speed", "repeat"),
 )
 _WITHOUT_EFFECT = ("name", "pwt", "priority", "visual_hints")
+
+
+def spawn_name(text: str) -> str | None:
+    """The name that a template would give a behaviour on this update; None if it would make none.
+
+    Unlike a living behaviour, the spawner does not split at a `#` inside braces or quotes.
+    """
+    parts = re.findall(r'(?:\{[^}]*\}?|"[^"]*"?|[^#{"])+', text)
+    pairs = [
+        (key.strip().lower(), value.strip()) for key, _, value in (p.partition("=") for p in parts)
+    ]
+    known = {*_SPELLINGS, *_SETTINGS, *_WITHOUT_EFFECT, *updates.ROUTE_KEYS}
+    sound = all(key in known or _is_mapping(key, value) for key, value in pairs)
+    return dict(pairs).get("name") if sound else None
+
+
+def _is_mapping(key: str, value: str) -> bool:
+    return key == "post_mapping" and all(len(name.split()) < 2 for name in value.split(",", 1))
 
 
 class Updates:
@@ -65,7 +84,7 @@ class Updates:
         elif key == "currix" and (index := int(number(value))) >= 0:
             if index < count:
                 voyage.restart_route(behaviour, voyage.step // count * count + index)
-        elif key not in _WITHOUT_EFFECT:
+        elif key not in _WITHOUT_EFFECT and not _is_mapping(key, value):
             raise InputError(key)
 
 

@@ -1,6 +1,7 @@
 """A boat's MOOS programs around one `Database`: the helm, the autopilot and the navigation."""
 
 from usv_dnn_supervisor.bridge.navigation import posts_of
+from usv_dnn_supervisor.guidance.behaviour import Behaviour
 from usv_dnn_supervisor.moos.protocol import wire
 from usv_dnn_supervisor.moos.protocol.wire import Message
 from usv_dnn_supervisor.sim.community.database import Database
@@ -24,12 +25,14 @@ class Programs:
     so that the voyage is the one that a batch would sail.
     """
 
-    def __init__(self, scenario: Scenario, database: Database) -> None:
+    def __init__(
+        self, scenario: Scenario, database: Database, template: Behaviour | None = None
+    ) -> None:
         """The helm is parked."""
-        self._scenario = scenario
+        self._scenario, self._template = scenario, template
         self.voyage = SteppedVoyage(scenario)
         self.voyage.advance(0.0)  # has the step compiled now, before anyone waits on us
-        self.helm = SimulatedHelm(self.voyage, database)
+        self.helm = SimulatedHelm(self.voyage, database, template)
         self.database = database
         database.join(NAME)
         self.start_time = database.time  # MOOS time when the voyage's was 0
@@ -57,11 +60,11 @@ class Programs:
         self.database.join(NAME)
         self.helm.connect(self.database)
 
-    def restart_helm(self) -> None:
-        """Starts the helm anew from its file; like the real one, it hears the last posts again."""
+    def restart_helm(self, behaviour: Behaviour | None = None) -> None:
+        """Starts the helm anew from its file or another. It hears the last posts again."""
         self.database.leave(HELM)
-        self.voyage.restart_route(self._scenario.behaviour)
-        self.helm = SimulatedHelm(self.voyage, self.database)
+        self.voyage.restart_route(behaviour or self._scenario.behaviour)
+        self.helm = SimulatedHelm(self.voyage, self.database, self._template)
 
     def step(self) -> Event | None:
         """The next event, with all that the programs post at it; None while the boat is held."""

@@ -49,11 +49,16 @@ def _sail(name: str, model: str | None, time_warp: float) -> Voyage:
         parameters = {"mode": "active", "model": model, "boat_length": BOAT_LENGTH}
         arguments = ros_arguments(parameters | tied_to(vessel.port, state_dir), namespace, "error")
         with Launcher(arguments) as nodes, Probe(namespace) as probe:
-            decisions = probe.record(topics.DECISION)
+            decisions, receipts = probe.record(topics.DECISION), probe.record(topics.RECEIPT)
             deadline = time.monotonic() + START_TIMEOUT_S
             while not vessel.wait_for_supervisor(0.5):
                 if not nodes.tend() or time.monotonic() > deadline:
                     raise InputError("the supervisor's nodes did not start")
             result = vessel.sail()
-    by_step = {heard.turn.step: from_message(Decision, heard) for heard in decisions}
+    confirmed = {receipt.time for receipt in receipts if receipt.retuned}
+    by_step = {
+        heard.turn.step: from_message(Decision, heard)
+        for heard in decisions
+        if heard.turn.time in confirmed or not heard.retune
+    }
     return reported_voyage(name, scenario, result, by_step)

@@ -8,8 +8,22 @@ from usv_dnn_supervisor.runtime.node_table import NODES
 from usv_dnn_supervisor.runtime.parameters import Parameters
 from usv_dnn_supervisor.runtime.requirements import require_ros
 from usv_dnn_supervisor.tools.doctor.finding import Finding, navigation_finding
+from usv_dnn_supervisor.tools.doctor.mission import SUPERVISOR
 
 LISTEN_S = 2.5
+
+
+def unheard(findings: list[Finding]) -> list[Finding]:
+    """Makes a failure of hearing no node, if a supervisor is connected to the MOOSDB."""
+    if not any(finding.subject == SUPERVISOR for finding in findings):
+        return findings
+    text = (
+        "the supervisor on this MOOSDB cannot be heard in ROS: it has another namespace or "
+        "ROS_DOMAIN_ID, or its DDS has lost its files in /dev/shm"
+    )
+    return [
+        Finding("nodes", "fail", text) if each.subject == "nodes" else each for each in findings
+    ]
 
 
 def ros(config: Parameters, namespace: str) -> Iterator[Finding]:

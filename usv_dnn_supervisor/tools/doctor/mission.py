@@ -1,73 +1,99 @@
-"""Checks the MOOSDB, its navigation and the waypoint behaviours. Nothing is posted."""
+"""Checks the MOOSDB, its navigation and the waypoint behaviours. Nothing is posted.
+
+A bridge in shadow mode does the listening, so that `doctor` finds what the supervisor would.
+"""
 
 import os
 import time
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from usv_dnn_supervisor.bridge import navigation
 from usv_dnn_supervisor.bridge.clock import MoosClock
+from usv_dnn_supervisor.bridge.connection import ECHO
+from usv_dnn_supervisor.bridge.core import Bridge
 from usv_dnn_supervisor.bridge.helm.state import HelmState
-from usv_dnn_supervisor.bridge.helm.status import lack
+from usv_dnn_supervisor.bridge.helm.status import why_not
+from usv_dnn_supervisor.bridge.outbox import CLIENT_NAME
 from usv_dnn_supervisor.moos.files.bhv import read_bhv
-from usv_dnn_supervisor.moos.protocol import helm_strings, wire
-from usv_dnn_supervisor.moos.protocol.client import client_type
+from usv_dnn_supervisor.moos.protocol import wire
+from usv_dnn_supervisor.moos.protocol.client import Client, client_type
 from usv_dnn_supervisor.runtime.parameters import Parameters
 from usv_dnn_supervisor.tools.doctor.finding import Finding, navigation_finding
 
 LISTEN_S = 2.5
-_VARIABLES = ("DB_TIME", "IVPHELM_STATE", "IVPHELM_UPDATEVARS", "BHV_SETTINGS")
+HISTORY_S = 0.2  # by then the MOOSDB has sent each variable's last value
+SUPERVISOR = "supervisor"  # the subject of the finding that one is connected
+
+
+class _Listener:
+    """Passes mail to a bridge, and of what that would send, only its subscriptions."""
+
+    def __init__(self, bridge: Bridge) -> None:
+        self.bridge = bridge
+        self.navigation = navigation.Navigation()
+        self.clients: list[str] = []
+
+    def listen(self, client: Client) -> None:
+        start, echoes = time.monotonic(), []
+        self.bridge.connect(client.community)
+        client.send([wire.subscription("DB_CLIENTS")])
+        while (now := time.monotonic()) < start + LISTEN_S:
+            posts = self.bridge.step(now).posts
+            client.send([post for post in posts if post.kind != wire.NOTIFY])
+            echoes += [post for post in posts if post.kind == wire.NOTIFY and post.key == ECHO]
+            mail = client.receive(0.05)
+            if now > start + HISTORY_S:
+                mail, echoes = mail + echoes, []
+            self.bridge.hear(mail, time.monotonic())
+            for message in mail:
+                if message.key == "DB_CLIENTS":
+                    self.clients = message.text.split(",")
+                elif message.key in navigation.VARIABLES:
+                    self.navigation.hear(message)
 
 
 def moos(config: Parameters) -> Iterator[Finding]:
     """Listens for a moment. The behaviour file, if there is one, is checked even with no MOOSDB."""
-    helm = HelmState(read_bhv(Path(config.bhv).expanduser()).waypoints if config.bhv else ())
+    blocks = read_bhv(Path(config.bhv).expanduser()).blocks if config.bhv else ()
     clock = MoosClock(config.time_warp, time.time() - time.monotonic())
-    heard = navigation.Navigation()
-    place = f"{config.moos_host}:{config.moos_port}"
-    try:
-        vehicle = _listen(config, helm, clock, heard)
-    except OSError as error:
-        yield Finding("moosdb", "fail", f"no MOOSDB answers on {place}: {error.strerror or error}")
+    place, name = f"{config.moos_host}:{config.moos_port}", f"usv_doctor_{os.getpid()}"
+    with TemporaryDirectory() as nowhere:
+        heard = _Listener(bridge := Bridge(clock, Path(nowhere), config.moos_port, blocks))
+        try:
+            connect = client_type(config.moos_client)
+            with closing(connect(config.moos_host, config.moos_port, name)) as client:
+                heard.listen(client)
+                findings = list(_vehicle(heard, place, from_moos=config.navigation == "moos"))
+        except OSError as error:
+            text = f"no MOOSDB answers on {place}: {error.strerror or error}"
+            findings = [Finding("moosdb", "fail", text)]
+    yield from findings
+    yield from _behaviours(bridge.helm)
+
+
+def _vehicle(heard: _Listener, place: str, *, from_moos: bool) -> Iterator[Finding]:
+    bridge, now = heard.bridge, time.monotonic()
+    if fault := bridge.clock.fault(now):
+        yield Finding("moosdb", "fail", fault)
     else:
-        if fault := clock.fault(time.monotonic()):
-            yield Finding("moosdb", "fail", fault)
-        else:
-            yield Finding("moosdb", "ok", f"{vehicle!r} on {place}, at time warp {clock.warp:g}")
-        if config.navigation == "moos":
-            yield _navigation(heard)
-        if helm.present(time.monotonic(), min(clock.warp, 1.0)):
-            yield Finding("helm", "ok", f"its state is {helm.state}")
-        else:
-            yield Finding("helm", "fail", "no helm is posting IVPHELM_STATE")
-    yield from _behaviours(helm)
+        text = f"{bridge.vehicle!r} on {place}, at time warp {bridge.clock.warp:g}"
+        yield Finding("moosdb", "ok", text)
+    if CLIENT_NAME in heard.clients:
+        yield Finding(SUPERVISOR, "ok", "one is connected to this MOOSDB")
+    if from_moos:
+        yield _navigation(heard.navigation)
+    yield _helm(bridge.helm, now, min(bridge.clock.warp, 1.0))
 
 
-def _listen(
-    config: Parameters, helm: HelmState, clock: MoosClock, heard: navigation.Navigation
-) -> str:
-    connect = client_type(config.moos_client)
-    with closing(
-        connect(config.moos_host, config.moos_port, f"usv_doctor_{os.getpid()}")
-    ) as client:
-        client.send([wire.subscription(name) for name in (*_VARIABLES, *navigation.VARIABLES)])
-        end, stated = time.monotonic() + LISTEN_S, False
-        while time.monotonic() < end:
-            for message in client.receive(0.1):
-                if message.key == "DB_TIME":
-                    clock.hear(message.time, time.monotonic())
-                elif message.key == "IVPHELM_STATE":
-                    if stated:  # the first may be all that is left of a helm that has died
-                        helm.hear_state(message.text, time.monotonic())
-                    stated = True
-                elif message.key == "IVPHELM_UPDATEVARS":
-                    helm.hear_variables(helm_strings.parse_update_variables(message.text))
-                elif message.key in navigation.VARIABLES:
-                    heard.hear(message)
-                elif shown := helm_strings.parse_settings(message.text):
-                    helm.hear_settings(shown)
-        return client.community
+def _helm(helm: HelmState, now: float, warp: float) -> Finding:
+    if not helm.present(now, warp):
+        return Finding("helm", "fail", "no helm is posting IVPHELM_STATE")
+    if obstacle := helm.obstacle():
+        return Finding("helm", "fail", obstacle)
+    return Finding("helm", "ok", f"its state is {helm.state}")
 
 
 def _navigation(heard: navigation.Navigation) -> Finding:
@@ -78,11 +104,10 @@ def _navigation(heard: navigation.Navigation) -> Finding:
 
 
 def _behaviours(helm: HelmState) -> Iterator[Finding]:
-    known = filter(None, map(helm.behaviour, sorted({*helm.blocks, *helm.described})))
-    lacks = {behaviour.name: lack(helm, behaviour) for behaviour in known}
+    lacks = {name: why_not(helm, name) for name in sorted({*helm.blocks, *helm.described})}
     if not lacks:
-        text = "no waypoint behaviour is known: the helm shows one only once it drives; give --bhv"
-        yield Finding("behaviour", "warn", text)
+        text = "no waypoint behaviour is known: the helm shows one only once it drives"
+        yield Finding("behaviour", "warn", text + "; give --bhv" * (not helm.file))
     # The helm shows a late listener only its last behaviour, so the others may be fine.
     hopeless = helm.blocks and all(lacks.values())
     for name, missing in lacks.items():

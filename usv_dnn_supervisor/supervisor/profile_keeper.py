@@ -2,16 +2,29 @@
 
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
+from typing import Protocol
 
 from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.estimation.profile import Profile, load_profile, save_profile
-from usv_dnn_supervisor.nodes.health import Health
+
+
+class Conditions(Protocol):
+    """Where the operator is told how each subject stands."""
+
+    def ok(self, subject: str, text: str) -> None:
+        """All is well with this subject."""
+
+    def warn(self, subject: str, text: str) -> None:
+        """The operator should know, but we can go on."""
+
+    def error(self, subject: str, text: str) -> None:
+        """We must not act until this is over."""
 
 
 class ProfileKeeper:
     """Writes from a thread of its own, because a slow card would hold up the heartbeats."""
 
-    def __init__(self, path: Path, health: Health) -> None:
+    def __init__(self, path: Path, health: Conditions) -> None:
         """Loads `saved`, which is None for a boat that we have not met."""
         self._path, self._health = path, health
         self._writer = ThreadPoolExecutor(1)

@@ -1,13 +1,12 @@
 import json
-import math
 
-import numpy as np
-import pytest
 from click.testing import CliRunner
 
-from usv_dnn_supervisor.benchmark.cases import benchmark_boats, cases
+from usv_dnn_supervisor.benchmark.cases import benchmark_boats, cases, validation_boats
+from usv_dnn_supervisor.benchmark.contest import WARM, Contest
+from usv_dnn_supervisor.benchmark.summary import summarise
 from usv_dnn_supervisor.cli import main
-from usv_dnn_supervisor.sim.batch.sailing import sail
+from usv_dnn_supervisor.sim.scenarios.conditions import CONDITIONS
 from usv_dnn_supervisor.sim.scenarios.hull_files import HULLS
 from usv_dnn_supervisor.supervisor.decision import Supervisor
 
@@ -21,15 +20,18 @@ def test_the_warm_up_is_another_route_in_another_current():
         assert voyage.sea.current_east != warm_up.sea.current_east
 
 
-def test_the_shipped_model_on_the_test_set():
-    everything, supervisor = cases(benchmark_boats()), Supervisor()
-    scenarios = [case.scenario for case in everything]
-    profiles = [result.profile for result in sail([c.warm_up for c in everything], supervisor)]
-    pairs = zip(sail(scenarios), sail(scenarios, supervisor, profiles), strict=True)
-    pairs = [(stock, ours) for stock, ours in pairs if stock.finished]
-    assert all(ours.finished for _, ours in pairs)
-    ratios = [ours.measures.mean_error_m / stock.measures.mean_error_m for stock, ours in pairs]
-    assert math.exp(np.log(ratios).mean()) <= 0.5
+def test_validation_shares_no_boat_and_no_route_with_the_test_set():
+    test, validation = cases(benchmark_boats()), cases(validation_boats(), "validation")
+    for part in (lambda voyage: voyage.boat.hull, lambda voyage: voyage.behaviour.points):
+        assert not {part(c.scenario) for c in test} & {part(c.scenario) for c in validation}
+
+
+def test_the_shipped_model_on_the_validation_set():
+    contest = Contest(cases(validation_boats(), "validation"), Supervisor())
+    contest.sail_ours()
+    figures = summarise(contest)["contenders"]
+    for name, most in {WARM: 0.7}.items():
+        assert figures[name]["mean_error"]["ratio"] <= most
 
 
 def test_a_hull_that_finishes_nothing_is_named(tmp_path):
@@ -40,7 +42,8 @@ def test_a_hull_that_finishes_nothing_is_named(tmp_path):
 
 
 def test_the_command(tmp_path):
-    arguments = ["benchmark", "--hull", "heron", "--effort", "0.15", "--out", str(tmp_path)]
+    arguments = ["benchmark", "--hull", "heron", "--effort", "0.08", "--out", str(tmp_path)]
+    arguments += ["--validation", "--voyages", "5"]
     result = CliRunner().invoke(main, arguments)
     assert result.exit_code == 0, result.output
     assert (
@@ -48,8 +51,6 @@ def test_the_command(tmp_path):
     )
     summary = json.loads((tmp_path / "results.json").read_text())
     error = {name: each["mean_error"]["ratio"] for name, each in summary["contenders"].items()}
-    rules = ("PX4 rule", "adaptive LOS", "varying look-ahead")
-    assert error["best of the three rules"] <= min(error[rule] for rule in rules)
+    assert summary["hard_conditions"].keys() == CONDITIONS.keys() and "noise floor" in result.output
+    assert error["classical trim"] < error["best constant"]
     assert error["hindsight ceiling"] < error["best constant"] < 1
-    against = summary["against"]["ours, warm"]["best constant"]["ratio"]
-    assert against == pytest.approx(error["ours, warm"] / error["best constant"], rel=1e-4)

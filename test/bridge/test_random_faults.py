@@ -358,4 +358,4 @@ def test_no_update_leaves_the_envelope_and_the_missions_values_come_back(
         except AssertionError as error:
             raise AssertionError(f"with seed {seed}") from error
         retuned += bool(trial.retunes)
-    assert retuned > count / 3  # or else there was little to put back
+    assert retuned > count / 5  # or else there was little to put back

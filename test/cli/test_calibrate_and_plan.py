@@ -96,7 +96,7 @@ def test_a_profile_from_another_speed_is_pointed_out(shell):
     shell.run("calibrate", "run.alog")
     assert "may turn otherwise" not in shell.run("plan", "mission.bhv")
     shell.edit("mission.bhv", ("speed = 2.0", "speed = 4"))
-    assert "learned at 2.0 m/s, and may turn otherwise" in shell.run("plan", "mission.bhv")
+    assert "m/s, and may turn otherwise at the 4 m/s" in shell.run("plan", "mission.bhv")
 
 
 def test_every_turn_has_both_levels(shell):

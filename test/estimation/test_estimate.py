@@ -1,4 +1,4 @@
-"""The estimator, as the boat runs it: in Python, through `Lookout`, on recorded voyages."""
+"""The estimator, as the boat runs it: in Python, through `TurnTracker`, on recorded voyages."""
 
 import math
 from dataclasses import replace
@@ -6,14 +6,17 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from usv_dnn_supervisor.estimation import steering
 from usv_dnn_supervisor.guidance.settings import scheduled
 from usv_dnn_supervisor.sim.batch.sailing import sail
 from usv_dnn_supervisor.sim.community.voyage import Event, SteppedVoyage
+from usv_dnn_supervisor.sim.physics import steering_loops
 from usv_dnn_supervisor.sim.scenarios import missions
 from usv_dnn_supervisor.sim.scenarios.boat import Autopilot, Boat, SimMarine
 from usv_dnn_supervisor.sim.scenarios.hull_files import load_boat
 from usv_dnn_supervisor.sim.scenarios.scenario import Scenario, Sea, Start
 from usv_dnn_supervisor.supervisor.decision import Supervisor
+from usv_dnn_supervisor.supervisor.situation import Situation
 from usv_dnn_supervisor.supervisor.turn_tracker import TurnTracker
 
 
@@ -31,6 +34,7 @@ def watch(scenario, profile=None, spoil=lambda fix: fix, supervisor=None):
             voyage.update(
                 replace(mission, settings=scheduled(plan, mission.settings.capture_radius, True))
             )
+        tracker.hear_helm(voyage.settings, trimming=False)
         if event != Event.FIX:
             tracker.hear_order(voyage.time, voyage.state["desired_yaw"])
         elif situation := tracker.hear_fix(spoil(voyage.fix)):
@@ -123,4 +127,28 @@ def test_a_mirrored_voyage_gives_the_same_situations():
     )
     # The last waypoint has no turn, and so no side to mirror.
     one, other = (np.array(watch(each)[1][:-1]) for each in (scenario, mirrored))
+    other[:, Situation._fields.index("side")] *= -1
     assert one == pytest.approx(other, abs=1e-6)
+
+
+@pytest.mark.parametrize("today", ["the same", "another boat", "half the speed"])
+def test_a_profile_that_does_not_fit_loses_its_confidence_within_two_turns(today):
+    (otter, speed), other = load_boat("otter"), load_boat("wamv")[0]
+    profile = watch(voyage_of(otter, speed))[0].profile
+    boat = replace(other, length=otter.length) if today == "another boat" else otter
+    scenario = voyage_of(boat, speed / 2 if today == "half the speed" else speed)
+    warm, cold = (watch(scenario, known)[1][2] for known in (profile, None))
+    if today == "the same":
+        assert warm.confidence > cold.confidence + 0.1
+    else:
+        assert warm.confidence < cold.confidence + 0.05
+        assert warm.gain == pytest.approx(cold.gain, rel=0.15)
+
+
+def test_the_loops_that_the_simulator_compiles_equal_the_arrays_that_the_boat_runs():
+    banks = np.zeros((2, steering.BANK_SIZE))
+    for error, dt, rate in np.random.default_rng(0).uniform((-2, 0.4, -1), (2, 1, 1), (20, 3)):
+        for form, bank in zip((steering, steering_loops), banks, strict=True):
+            response = form.respond(bank[: steering.TODAY], error, dt)
+            form.accumulate(bank[steering.TODAY : steering.INHERITED], response, 0.99, dt, rate)
+    assert banks[0].any() and banks[0] == pytest.approx(banks[1])

@@ -21,7 +21,9 @@ def test_a_profile_of_format_1_opens_whole(tmp_path):
     boat = TurnTracker(profile.length, profile).boat
     assert (boat.gain, boat.lag, boat.slide) == pytest.approx((0.3552, 1.6566, 1.4510), rel=1e-3)
     save_profile(TurnTracker(profile.length, profile).profile, tmp_path / "again.json")
-    assert json.loads((tmp_path / "again.json").read_text()) == json.loads(VERSION_1.read_text())
+    old, new = (json.loads(path.read_text()) for path in (VERSION_1, tmp_path / "again.json"))
+    assert old["boat"].items() <= new["boat"].items()
+    assert old["steering_evidence"] == new["steering_evidence"]
 
 
 @pytest.mark.parametrize(
@@ -31,7 +33,7 @@ def test_a_profile_of_format_1_opens_whole(tmp_path):
         lambda text: text[: len(text) // 2],
         lambda text: "[]",
         lambda text: "[" * 100_000,
-        lambda text: text.replace('"format_version": 1', '"format_version": 2'),
+        lambda text: text.replace('"format_version": 1', '"format_version": 3'),
         lambda text: text.replace('"length": 2.0', '"length": NaN'),
         lambda text: text.replace('"steering_evidence": [', '"steering_evidence": [1, '),
         lambda text: text.replace('"steering_evidence": [', '"steering_evidence": [-'),

@@ -1,11 +1,11 @@
 import math
 from dataclasses import replace
 
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from usv_dnn_supervisor.guidance import envelope
-from usv_dnn_supervisor.guidance.behaviour import Behaviour
+from usv_dnn_supervisor.guidance.behaviour import SAME_POINT, Behaviour
 from usv_dnn_supervisor.guidance.settings import Plan, Settings, scheduled
 
 points = st.tuples(st.floats(-200, 200), st.floats(-200, 200))
@@ -30,7 +30,7 @@ def bounds(behaviour, step=1):
 @given(behaviours, st.integers(0, 2), st.builds(Plan, wild, wild, wild, wild))
 def test_whatever_is_confined_passes_the_bridges_check(behaviour, step, wish):
     leg = behaviour.leg(step, (0, 0))
-    plan = envelope.confine(wish, *bounds(behaviour, step))
+    plan = Plan(*envelope.confine(wish, *bounds(behaviour, step)))
     assert envelope.violation(leg, scheduled(plan, leg.capture_radius, False)) == ""
     assert (
         envelope.violation(
@@ -38,12 +38,13 @@ def test_whatever_is_confined_passes_the_bridges_check(behaviour, step, wish):
         )
         == ""
     )
-    assert min(plan[1:]) > 0
+    assert min(plan[1:4]) > 0
 
 
 @given(behaviours)
 def test_a_wider_radius_cannot_end_two_legs(behaviour):
     a, b, c = behaviour.points
+    assume(min(math.dist(a, b), math.dist(b, c)) > SAME_POINT)  # repeats are one waypoint
     most = bounds(behaviour)[1]
     if most > behaviour.settings.capture_radius:
         assert most <= min(behaviour.slip_radius, math.dist(a, b) / 2) + 1e-9
@@ -64,3 +65,7 @@ def test_a_violation_is_named():
     assert "lead 41 m" in envelope.violation(leg, Settings(41, 1, 5))
     assert "capture_radius 15.1 m" in envelope.violation(leg, Settings(8, 1, 15.1))
     assert "damper nan" in envelope.violation(leg, Settings(8, math.nan, 5))
+
+
+def test_the_usual_corridor():
+    assert [envelope.usual_corridor(length) for length in (1, 4, 10)] == [1, 1, 2.5]

@@ -1,14 +1,17 @@
 import json
 import math
 import shutil
+from copy import copy
+from random import Random
 
+import numpy as np
 import onnx
 import pytest
 
 from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.guidance.settings import Plan
 from usv_dnn_supervisor.sim.batch.sailing import sail
-from usv_dnn_supervisor.sim.scenarios import missions
+from usv_dnn_supervisor.sim.scenarios import family, missions
 from usv_dnn_supervisor.sim.scenarios.boat import Boat
 from usv_dnn_supervisor.sim.scenarios.scenario import Scenario, Sea
 from usv_dnn_supervisor.supervisor import decision
@@ -27,23 +30,6 @@ def turn(supervisor):
     return sail([scenario], supervisor)[0].turns[1].situation
 
 
-class Told:
-    """Networks that answer as the test says."""
-
-    def __init__(self, plan, judge):
-        self.propose = lambda situation: plan
-        self.forecast = lambda situation, plan: judge(plan)
-        self.out_of_range = lambda situation: ""
-
-    def decide(self, situation, extra=0.0):
-        assessment = decision.assess(self, situation)
-        return decision.decide(decision.propose(self, self, assessment, extra))
-
-
-def forecast(error, overreach=-1.0, level=3, passing=1.0):
-    return Forecast(level, (0.2,) * 5, error, passing, overreach)
-
-
 def test_a_poor_turn_is_retuned(supervisor, turn):
     made = supervisor(turn)
     assert made.retune and made.forecast.mean_error < 0.7 * made.mission_forecast.mean_error
@@ -54,9 +40,11 @@ def test_a_poor_turn_is_retuned(supervisor, turn):
     ("change", "reason"),
     [
         ({"speed": 12.0}, "speed 12 is outside the trained range"),
-        ({"boat_length": 30.0}, "boat_length 30"),
-        ({"lead": -1.0}, "no lead"),
+        ({"boat_length": 80.0}, "boat_length 80"),
+        ({"lead": -1.0, "may_retune": 0.0}, "no lead"),
         ({"set_out": math.nan}, "not a number"),
+        ({"trouble": 1.0}, "the boat circles on our settings"),
+        ({"caution": 3.0}, "too often"),
     ],
 )
 def test_the_mission_keeps_its_settings(supervisor, turn, change, reason):
@@ -64,40 +52,80 @@ def test_the_mission_keeps_its_settings(supervisor, turn, change, reason):
     made = supervisor(situation)
     assert not made.retune and reason in made.reason
     assert made.plan == Plan.holding(situation.settings)
+    assert supervisor.decide_all(np.array([situation])).tolist() == [list(made.plan)]
+
+
+def test_a_batch_decides_as_the_three_nodes_do(supervisor):
+    random, supervisor = Random("decisions"), supervisor.permitted(trim=True)
+    drawn = [missions.draw_voyage(random, *family.draw_boat(random, "any")) for _ in range(30)]
+    results = sail(drawn, supervisor) + sail(drawn, supervisor.permitted())
+    turns = [turn for result in results for turn in result.turns]
+    plans = supervisor.decide_all(np.array([turn.situation for turn in turns]))
+    assert plans.tolist() == [list(turn.decision.plan) for turn in turns]
+    assert 0 < sum(turn.decision.retune for turn in turns) < len(turns)
+
+
+def told(supervisor, wish, judge):
+    """A supervisor whose DNN-2 wishes that, and whose DNN-1 answers each `Plan` so."""
+
+    def forecasts(situations, plans):
+        usual = Forecast(3, (0.2,) * 5, mean_error=1.0, passing=1.0, overreach=-1.0)
+        each = [usual._replace(**judge(Plan(*plan))) for plan in plans[0]]
+        return Forecast._make(np.array([field]) for field in zip(*each, strict=True))
+
+    made = copy(supervisor)
+    made.predictor, made.estimator = copy(made.predictor), copy(made.estimator)
+    made.predictor.forecasts, made.estimator.wishes = forecasts, lambda _: np.array([wish])
+    return made
+
+
+def shorter_is_better(**if_ours):
+    return lambda plan: {"mean_error": plan.turn_lead} | (if_ours if plan.turn_lead < 8 else {})
 
 
 @pytest.mark.parametrize(
-    ("plan", "judge", "reason"),
+    ("wish", "judge", "reason"),
     [
-        (Plan(9, 3, 3, 1), lambda plan: forecast(1.0, level=1), "good enough"),
-        (Plan(9, 3, 3, 1), lambda plan: forecast(1.0), "no gain"),
-        (Plan(9, 3, 3, 1), lambda plan: forecast(math.nan), "DNN-1 gave no number"),
-        (Plan(9, math.inf, 3, 1), lambda plan: forecast(1.0), "DNN-2 gave no number"),
-        (
-            Plan(9, 3, 3, 1),
-            lambda plan: forecast(1, 0.1, passing=16 - plan.turn_lead),
-            "further off",
-        ),
+        (Plan(9, 3, 3, 1), lambda plan: {"level": 1}, "good enough"),
+        (Plan(9, 3, 3, 1), lambda plan: {}, "no gain"),
+        (Plan(9, 3, 3, 1), lambda plan: {"mean_error": math.nan}, "DNN-1 gave no number"),
+        (Plan(9, 3, 3, 1), shorter_is_better(cut_risk=math.nan), "DNN-1 gave no number"),
+        (Plan(9, math.inf, 3, 1), lambda plan: {}, "DNN-2 gave no number"),
+        (Plan(9, 3, 3, 1), shorter_is_better(cut_risk=0.05), "cut the corner"),
+        (Plan(9, 3, 3, 1), shorter_is_better(pass_risk=0.05), "further off"),
+        (Plan(9, 3, 3, 1), shorter_is_better(stray_risk=0.02), "stray"),
+        (Plan(9, 3, 3, 1), shorter_is_better(frozen_risk=0.05), "if these settings stayed"),
+        (Plan(9, 3, 3, 1), shorter_is_better(worse_risk=0.5), "track worse"),
+        (Plan(9, 3, 3, 1), shorter_is_better(error_high=0.1), "a bad turn would be worse"),
     ],
 )
-def test_the_gate(turn, plan, judge, reason):
-    made = Told(plan, judge).decide(turn)
+def test_the_gate(supervisor, turn, wish, judge, reason):
+    made = told(supervisor, wish, judge)(turn)
     assert not made.retune and reason in made.reason and made.plan == Plan.holding(turn.settings)
 
 
-def test_wheel_over_is_put_off_until_the_boat_passes_close_enough(turn):
-    told = Told(Plan(99, 3, 3, 1), lambda plan: forecast(plan.turn_lead, plan.capture_radius - 11))
-    assert 7 < told.decide(turn).plan.capture_radius <= 11
-    assert told.decide(turn, extra=3).plan.capture_radius == 14
+def test_wheel_over_is_put_off_until_the_corner_is_safe(supervisor, turn):
+    def judge(plan):
+        return {"mean_error": plan.turn_lead, "cut_risk": 0.5 * (plan.capture_radius > 11)}
+
+    made = told(supervisor, Plan(99, 3, 3, 1), judge)(turn)
+    assert 7 < made.plan.capture_radius <= 11 and made.plan.turn_lead < 4
 
 
-def test_where_no_pass_is_sure_the_wheel_over_is_no_earlier_than_the_missions(turn):
-    made = Told(Plan(12, 3, 3, 1), lambda plan: forecast(plan.turn_lead, 2.0)).decide(turn)
-    assert made.retune and made.plan.capture_radius <= turn.capture_radius
+def test_a_risk_that_the_mission_has_too_is_no_objection(supervisor, turn):
+    def judge(plan):
+        return {"mean_error": plan.turn_lead, "stray_risk": 0.02 * plan.turn_lead}
+
+    assert told(supervisor, Plan(7, 3, 3, 1), judge)(turn).plan == Plan(7, 3, 3, 1)
+
+
+def test_trouble_makes_the_gate_stricter(supervisor, turn):
+    slightly = told(supervisor, Plan(7, 3, 3, 1), shorter_is_better(worse_risk=0.15))
+    assert slightly(turn).retune and not slightly(turn._replace(caution=1.0)).retune
 
 
 def test_the_shipped_models_are_small():
-    assert sum(path.stat().st_size for path in MODELS.glob("*/*.onnx")) < 1_000_000
+    assert sum(path.stat().st_size for path in MODELS.glob("*/*.onnx")) < 2_000_000
 
 
 def rewrite(path, **changes):

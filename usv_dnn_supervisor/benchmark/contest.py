@@ -1,43 +1,35 @@
 """Sails every contender over the same cases."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
 from usv_dnn_supervisor.benchmark import rivals
-from usv_dnn_supervisor.benchmark.ablations import Decide, ablations
+from usv_dnn_supervisor.benchmark.ablations import ablations
 from usv_dnn_supervisor.benchmark.cases import Case
 from usv_dnn_supervisor.benchmark.ceiling import ceiling
-from usv_dnn_supervisor.benchmark.scores import Accuracy, Baseline, Scores, accuracy
+from usv_dnn_supervisor.benchmark.forecasts import Accuracy, accuracy, sail_forecasting
+from usv_dnn_supervisor.benchmark.scores import Baseline, Scores
 from usv_dnn_supervisor.errors import InputError
-from usv_dnn_supervisor.estimation.profile import Profile
-from usv_dnn_supervisor.guidance.envelope import allowed_pass
-from usv_dnn_supervisor.guidance.geometry import Array
-from usv_dnn_supervisor.sim.batch import plans
 from usv_dnn_supervisor.sim.batch.fleet import Fleet
-from usv_dnn_supervisor.sim.batch.sailing import Result, sail, sail_fleet
-from usv_dnn_supervisor.sim.batch.trials import sail_choosing, try_plans
+from usv_dnn_supervisor.sim.batch.sailing import learned_on, supervise
 from usv_dnn_supervisor.supervisor.decision import Supervisor
 
-RIVAL_TRIES, CEILING_PASSES = 400, 5
+RIVAL_TRIES, RULE_TRIES, CEILING_PASSES = 400, 200, 5
 CONSTANT, BEST_RULE = "best constant", "best of the three rules"
 PAPER, COLD, WARM, CEILING = "the paper's model", "ours, cold", "ours, warm", "hindsight ceiling"
-
-
-@dataclass
-class Contest:
-    """The scores of all contenders, and what only our own runs can tell."""
-
-    cases: Sequence[Case]
-    baseline: Baseline
-    scores: dict[str, Scores] = field(default_factory=dict)
-    ablated: dict[str, Scores] = field(default_factory=dict)
-    # For each retuned turn: by how much more than the envelope allows its waypoint was missed.
-    beyond_envelope: dict[str, Array] = field(default_factory=dict)
-    forecasts: Accuracy | None = None
+CLASSICAL_TRIM, TRIM_ALONE = "classical trim", "ours, trim alone"
+TRIM_COLD, TRIM_WARM = "ours with trim, cold", "ours with trim, warm"
+# For each of ours: whether it starts from a profile, whether it retunes, and whether it trims.
+OURS = {
+    COLD: (False, True, False),
+    WARM: (True, True, False),
+    TRIM_ALONE: (True, False, True),
+    TRIM_COLD: (False, True, True),
+    TRIM_WARM: (True, True, True),
+}
 
 
 def numbered(cases: Sequence[Case], *keys: str) -> NDArray[np.intp]:
@@ -55,61 +47,69 @@ def _best_rule(baseline: Baseline, rules: Sequence[Scores]) -> Scores:
         {name: np.choose(chosen, [r.measures[name] for r in rules]) for name in rules[0].measures},
         np.choose(chosen, [rule.finished for rule in rules]),
         rules[0].updates,
-        np.choose(chosen[baseline.voyage_of_leg], [rule.closest for rule in rules]),
+        np.choose(chosen[baseline.voyage_of_leg], [rule.further for rule in rules]),
+        np.choose(chosen[baseline.voyage_of_leg], [rule.deeper for rule in rules]),
     )
 
 
-def _beyond_envelope(fleet: Fleet, results: Sequence[Result], extra: float) -> Array:
-    """Sails each retuned turn again from the same state, on the mission's settings."""
-    own = plans.mission_plans(fleet.legs)
-    sailed = own.copy()
-    for first, result in zip(fleet.edges, results, strict=False):
-        for turn in result.turns:
-            sailed[first + turn.step] = turn.decision.plan
-    fleet.restart()
-    fleet.begin_watch()
-    turns = sail_choosing(fleet, lambda due: sailed[due.legs])
-    would_have = try_plans(fleet, turns, own[turns.legs, None])["passing"][:, 0]
-    allowed = allowed_pass(fleet.legs["capture_radius"][turns.legs], would_have, extra)
-    retuned = (sailed != own).any(axis=1)[turns.legs]
-    further: Array = np.fmax(fleet.results["closest"][turns.legs] - allowed, 0.0)[retuned]
-    return further
+class Contest:
+    """The scores of the contenders that have sailed so far, and what only ours can tell."""
 
+    def __init__(self, cases: Sequence[Case], supervisor: Supervisor) -> None:
+        """Sails the stock settings, and the voyages that give each case its profile."""
+        self.cases, self._supervisor = cases, supervisor
+        self._fleet = Fleet([case.scenario for case in cases])
+        self._profiles = learned_on([case.warm_up for case in cases], supervisor)
+        self.baseline = Baseline(self._equipped(*OURS[COLD]), numbered(cases, "boat", "stock"))
+        if not self.baseline.counted.any():
+            raise InputError(
+                "no voyage finishes on the stock settings: check the hull and its gains"
+            )
+        self.scores: dict[str, Scores] = {}
+        self.ablated: dict[str, Scores] = {}
+        self.forecasts: dict[str, Accuracy] = {}
+        self.acted: dict[str, float] = {}  # the share of turns that were not left alone
 
-def _ours(contest: Contest, fleet: Fleet, supervisor: Supervisor) -> None:
-    def scored(decide: Decide, profiles: Sequence[Profile | None] | None) -> Scores:
-        sail_fleet(fleet, decide, profiles)
-        return Scores.of(fleet)
+    def sail_ours(self) -> None:
+        """Those of `OURS` that the model has the networks for."""
+        supervisor = self._supervisor
+        shadow = sail_forecasting(self._equipped(*OURS[WARM]), supervisor, shadow=True)
+        for name, (warm, retune, trim) in OURS.items():
+            if supervisor.trim or not trim:
+                turns = sail_forecasting(self._equipped(warm, retune, trim), supervisor)
+                self.scores[name], self.acted[name] = self._scores(), float(turns.acted.mean())
+                self.forecasts[name] = accuracy(turns)
+        self.forecasts["in shadow mode"] = accuracy(shadow)
 
-    contest.scores[PAPER] = scored(Supervisor("paper"), None)
-    warm = [result.profile for result in sail([c.warm_up for c in contest.cases], supervisor)]
-    voyages = sail_fleet(fleet, supervisor.in_shadow, warm)
-    for name, profiles in ((COLD, None), (WARM, warm)):
-        results = sail_fleet(fleet, supervisor, profiles)
-        contest.scores[name] = Scores.of(fleet)
-        contest.beyond_envelope[name] = _beyond_envelope(fleet, results, supervisor.extra_passing)
-    contest.forecasts = accuracy(voyages + results)
-    contest.ablated = {name: scored(decide, warm) for name, decide in ablations(supervisor).items()}
-
-
-def hold_contest(cases: Sequence[Case], supervisor: Supervisor, effort: float = 1.0) -> Contest:
-    """`effort` scales the searches for the rivals' constants and for the ceiling."""
-    fleet = Fleet([case.scenario for case in cases])
-    contest = Contest(
-        cases, Baseline(fleet, numbered(cases, "boat", "stock"), supervisor.extra_passing)
-    )
-    scores, baseline, constants = contest.scores, contest.baseline, {}
-    if not baseline.counted.any():
-        raise InputError("no voyage finishes on the stock settings: check the hull and its gains")
-    with tqdm(total=len(rivals.RIVALS) + 2, desc="benchmark", disable=None, leave=False) as bar:
-        for name, rival in rivals.RIVALS.items():
-            tries = max(round(effort * RIVAL_TRIES), 2)
-            scores[name], constants[name] = rivals.tune(fleet, baseline, rival, tries)
+    def sail_all(self, effort: float = 1.0) -> None:
+        """`effort` scales the searches for the rivals' constants and for the ceiling."""
+        scores, baseline, constants = self.scores, self.baseline, {}
+        with tqdm(total=len(rivals.RIVALS) + 3, desc="rivals", disable=None, leave=False) as bar:
+            for name, rival in rivals.RIVALS.items():
+                tries = max(round(effort * RIVAL_TRIES), 2)
+                scores[name], constants[name] = rivals.tune(self._fleet, baseline, rival, tries)
+                bar.update()
+            rules = [rule for name, rule in scores.items() if name != CONSTANT]
+            scores[BEST_RULE] = _best_rule(baseline, rules)
+            passes = max(round(effort * CEILING_PASSES), 1)
+            fleet = self._equipped(*OURS[COLD])
+            scores[CEILING] = ceiling(fleet, baseline, constants[CONSTANT], passes)
             bar.update()
-        rules = [rule for name, rule in scores.items() if name != CONSTANT]
-        scores[BEST_RULE] = _best_rule(baseline, rules)
-        _ours(contest, fleet, supervisor)
-        bar.update()
-        passes = max(round(effort * CEILING_PASSES), 1)
-        scores[CEILING] = ceiling(fleet, baseline, constants[CONSTANT], passes)
-    return contest
+            tries = max(round(effort * RULE_TRIES), 2)
+            fleet = self._equipped(*OURS[TRIM_WARM])
+            scores[CLASSICAL_TRIM] = rivals.tune_rule(fleet, baseline, tries)
+            bar.update()
+            supervise(self._equipped(*OURS[COLD]), Supervisor("paper"))
+            scores[PAPER] = self._scores()
+            self.sail_ours()
+            for name, decide in ablations(self._supervisor).items():
+                self._equipped(*OURS[WARM]).sail(lambda _, rows, decide=decide: decide(rows))  # type: ignore[misc]
+                self.ablated[name] = self._scores()
+
+    def _equipped(self, warm: bool, retune: bool, trim: bool) -> Fleet:
+        permissions = self._supervisor.permissions._replace(retune=retune, trim=trim)
+        self._fleet.equip(permissions, self._profiles if warm else None)
+        return self._fleet
+
+    def _scores(self) -> Scores:
+        return Scores.of(self._fleet, self.baseline.stock)

@@ -7,8 +7,11 @@ import numpy as np
 from usv_dnn_supervisor.benchmark.scores import Baseline, Scores
 from usv_dnn_supervisor.guidance import envelope
 from usv_dnn_supervisor.guidance.geometry import Array
-from usv_dnn_supervisor.sim.batch.fleet import Fleet
+from usv_dnn_supervisor.sim.batch.fleet import Fleet, Indices
+from usv_dnn_supervisor.sim.batch.rule import Rule
+from usv_dnn_supervisor.sim.batch.tuning import search
 from usv_dnn_supervisor.sim.physics import laws
+from usv_dnn_supervisor.supervisor import gate
 
 _CAPTURE, _LEAD = (envelope.MIN_CAPTURE, 15.0), (envelope.MIN_LEAD, envelope.MAX_LEAD)
 
@@ -30,29 +33,46 @@ RIVALS = {
 }
 
 
+# The classical rival to trim: the range in which each constant of `Rule` is sought.
+_RULE = Rule(
+    circle=(0.02, 2.0),
+    early=(0.02, 4.0),
+    sharpest=(1.0, 3.0),
+    helm_lead=(0.1, 4.0),
+    lead=(0.15, 5.0),
+    crab=(0.3, 1.5),
+    adaptation=(0.02, 2.0),
+    damping=(0.01, 1.5),
+)
+
+
 def tune(fleet: Fleet, baseline: Baseline, rival: Rival, tries: int) -> tuple[Scores, Array]:
-    """The best scores and constants for each group, by a random search that narrows as it goes."""
-    random = np.random.default_rng(0)
-    low, high = np.log(rival.ranges).T
-    shape = (baseline.groups.max() + 1, len(low))
+    """The best scores and constants for each group."""
 
     def sail(constants: Array) -> Scores:
         fleet.setups["law"] = rival.law
-        fleet.setups["constants"][:, : len(low)] = np.exp(constants)[baseline.groups]
-        fleet.restart()
+        fleet.setups["constants"][:, : len(rival.ranges)] = constants[baseline.groups]
         fleet.sail_alone()
         fleet.setups["law"] = laws.HELM
-        return Scores.of(fleet)
+        return Scores.of(fleet, baseline.stock)
 
-    best, least = np.zeros(shape), np.full(shape[0], np.inf)
-    for progress in np.linspace(-0.25, 1, tries):
-        if progress < 0:
-            tried = random.uniform(low, high, shape)
-        else:
-            # Some steps stay long, and most move only some constants, to get along narrow valleys.
-            reach = 0.2 * 0.08**progress * np.exp(0.7 * random.standard_normal((shape[0], 1)))
-            steps = random.standard_normal(shape) * (random.random(shape) < 0.75)
-            tried = np.clip(best + reach * (high - low) * steps, low, high)
-        cost = baseline.cost(sail(tried))
-        best[cost < least], least = tried[cost < least], np.minimum(cost, least)
-    return sail(best), np.exp(best)
+    start = np.tile(np.sqrt(np.prod(rival.ranges, axis=1)), (baseline.groups.max() + 1, 1))
+    best = search(lambda tried: baseline.cost(sail(tried)), rival.ranges, start, tries)
+    return sail(best), best
+
+
+def tune_rule(fleet: Fleet, baseline: Baseline, tries: int) -> Scores:
+    """The same for `Rule`, on a fleet that is equipped to retune and to trim."""
+
+    def sail(constants: Array) -> Scores:
+        def rule(voyages: Indices) -> Rule:
+            return Rule(*constants[baseline.groups[voyages]].T)
+
+        fleet.sail(
+            lambda voyages, turns: gate.unchecked(turns, rule(voyages).plans(turns)),
+            lambda voyages, situations: rule(voyages).trims(situations),
+        )
+        return Scores.of(fleet, baseline.stock)
+
+    start = np.tile(Rule(), (baseline.groups.max() + 1, 1))
+    return sail(search(lambda tried: baseline.cost(sail(tried)), _RULE, start, tries))

@@ -7,9 +7,9 @@ import numpy as np
 from usv_dnn_supervisor.benchmark.contest import (
     BEST_RULE,
     CEILING,
-    COLD,
+    CLASSICAL_TRIM,
     CONSTANT,
-    WARM,
+    OURS,
     Contest,
     numbered,
 )
@@ -17,11 +17,12 @@ from usv_dnn_supervisor.benchmark.scores import Scores
 from usv_dnn_supervisor.guidance.geometry import Array
 
 RESAMPLES = 4000
+_RIVALS = (CONSTANT, BEST_RULE, CLASSICAL_TRIM)
 
 
 def _ratio(contest: Contest, logarithms: Array) -> dict[str, float]:
     """The 95% interval comes from drawing whole boats anew, as a boat's voyages are much alike."""
-    counted = contest.baseline.counted
+    counted = contest.baseline.counted & np.isfinite(logarithms)
     boats = np.unique(numbered(contest.cases, "boat")[counted], return_inverse=True)[1]
     totals, counts = np.bincount(boats, logarithms[counted]), np.bincount(boats)
     drawn = np.random.default_rng(0).integers(len(totals), size=(RESAMPLES, len(totals)))
@@ -61,7 +62,8 @@ def _contender(contest: Contest, scores: Scores) -> dict[str, Any]:
         **{name: _ratio(contest, baseline.log_ratio(scores, name)) for name in scores.measures},
         "updates_a_leg": float(scores.updates[baseline.counted].sum() / waypoints.sum()),
         "unfinished": int((baseline.counted & ~scores.finished).sum()),
-        "further_than_on_stock": _misses(baseline.overreach(scores)[waypoints]),
+        "further_than_on_stock": _misses(scores.further[waypoints]),
+        "deeper_than_allowed": _misses(scores.deeper[waypoints]),
         "error_by": {key: error_by(key) for key in ("boat", "route", "sea", "stock")},
     }
 
@@ -81,10 +83,11 @@ def summarise(contest: Contest) -> dict[str, Any]:
         "stock_mean_error_m": float(np.exp(np.log(stock).mean())),
         "contenders": {name: _contender(contest, each) for name, each in scores.items()},
         "against": {
-            name: {rival: against(name, rival) for rival in (CONSTANT, BEST_RULE)}
-            for name in (COLD, WARM, CEILING)
+            name: {rival: against(name, rival) for rival in _RIVALS if rival in scores}
+            for name in (*OURS, CEILING)
+            if name in scores
         },
         "without": {name: _contender(contest, each) for name, each in contest.ablated.items()},
-        "beyond_envelope": {name: _misses(m) for name, m in contest.beyond_envelope.items()},
-        "dnn1": contest.forecasts._asdict() if contest.forecasts else {},
+        "turns_acted_on": contest.acted,
+        "dnn1": {name: each._asdict() for name, each in contest.forecasts.items()},
     }

@@ -14,7 +14,7 @@ from usv_dnn_supervisor.moos.protocol.helm_strings import (
     SUCCESS,
     UpdateResult,
 )
-from usv_dnn_supervisor.supervisor.timing import LISTEN_S
+from usv_dnn_supervisor.supervisor.watch import LISTEN_S
 
 DISPLACED_VARIABLE = "USV_DISPLACED"
 

@@ -37,12 +37,12 @@ MAX_CURRENT = 10.0  # m/s
 FILE = click.Path(path_type=Path, readable=False)  # its reader says what is wrong with it
 
 
-def checked(parse: Callable[[str], Any]) -> Callable[[click.Context, click.Parameter, Any], Any]:
+def checked(parse: Callable[[str], Any], unset: Any = None) -> Callable[..., Any]:
     """A callback that reads an option's text, and reports a bad one as bad usage."""
 
     def callback(_context: click.Context, _parameter: click.Parameter, text: str | None) -> Any:
         try:
-            return None if text is None else parse(text)
+            return unset if text is None else parse(text)
         except InputError as error:
             raise click.BadParameter(str(error)) from None
 
@@ -103,6 +103,17 @@ extra_passing_option = click.option(
     default="0",
     callback=checked(SPECS["extra_passing"].parse),
     help=SPECS["extra_passing"].description,
+)
+
+
+corridor_option = click.option(
+    "--corridor",
+    metavar="M",
+    callback=checked(SPECS["corridor"].parse, unset=math.nan),
+    help=SPECS["corridor"].description,
+)
+trim_option = click.option(
+    "--trim", is_flag=True, help="Trim the heading too, as if the mission had the trim block."
 )
 
 

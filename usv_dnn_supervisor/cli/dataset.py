@@ -7,7 +7,7 @@ import click
 from usv_dnn_supervisor.cli._options import dataset_path, kind_option, seed_option
 from usv_dnn_supervisor.cli._output import echo, json_option, print_json
 
-SIZES = {"default": 4000, "paper": 20_000}
+SIZES = {"default": 2000, "paper": 20_000}
 MAX_SIZE = 1_000_000
 
 

@@ -7,6 +7,7 @@ import click
 from usv_dnn_supervisor.cli import _options
 from usv_dnn_supervisor.cli._output import answer, json_option, report_option
 from usv_dnn_supervisor.estimation.profile import profile_path, read_profile
+from usv_dnn_supervisor.guidance.envelope import Permissions
 from usv_dnn_supervisor.moos.files.bhv import read_bhv
 from usv_dnn_supervisor.runtime.parameters import USUAL_LENGTH
 
@@ -38,6 +39,7 @@ def _saved_profile(state_dir: Path, vehicle: str | None) -> tuple[Path | None, s
 @_options.state_option
 @_options.model_option
 @_options.extra_passing_option
+@_options.corridor_option
 @json_option
 @report_option
 def command(
@@ -51,6 +53,7 @@ def command(
     state_dir: Path,
     model: str,
     extra_passing: float,
+    corridor: float,
     as_json: bool,
     report_file: Path | None,
 ) -> None:
@@ -67,7 +70,7 @@ def command(
     length = boat_length or (known.length if known else USUAL_LENGTH)
     state = state_for(length, known, current or (0, 0))
 
-    supervisor = Supervisor(model, extra_passing)
+    supervisor = Supervisor(model, Permissions(corridor, extra_passing))
     outlooks = [
         plan_behaviour(block.behaviour, start or (0, 0), state, supervisor) for block in blocks
     ]

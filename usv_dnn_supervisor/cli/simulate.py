@@ -7,6 +7,8 @@ import click
 
 from usv_dnn_supervisor.cli import _options
 from usv_dnn_supervisor.cli._output import answer, echo, json_option, report_option
+from usv_dnn_supervisor.errors import InputError
+from usv_dnn_supervisor.guidance.envelope import Permissions
 from usv_dnn_supervisor.runtime.parameters import USUAL_LENGTH
 
 
@@ -15,7 +17,6 @@ from usv_dnn_supervisor.runtime.parameters import USUAL_LENGTH
 @_options.current_option
 @click.option(
     "--supervisor",
-    default="off",
     metavar="off|default|paper|DIR",
     help="Sail a second time, under this model.  [default: off]",
 )
@@ -28,12 +29,14 @@ from usv_dnn_supervisor.runtime.parameters import USUAL_LENGTH
 @_options.profile_option
 @click.option("--alog", type=_options.FILE, metavar="FILE", help="Also write the voyage as a log.")
 @_options.extra_passing_option
+@_options.corridor_option
+@_options.trim_option
 @json_option
 @report_option
 def command(
     mission: Path,
     current: tuple[float, float] | None,
-    supervisor: str,
+    supervisor: str | None,
     behaviour: str | None,
     bhv: Path | None,
     hull: str | None,
@@ -41,6 +44,8 @@ def command(
     profile: Path | None,
     alog: Path | None,
     extra_passing: float,
+    corridor: float,
+    trim: bool,
     as_json: bool,
     report_file: Path | None,
 ) -> None:
@@ -62,10 +67,17 @@ def command(
     sea = Sea(*current) if current else scenario.sea
     scenario = replace(scenario, boat=replace(scenario.boat, length=length), sea=sea)
     model = None
+    supervisor = supervisor or ("default" if trim else "off")
+    if trim and supervisor.lower() == "off":
+        raise click.UsageError("--trim needs a supervisor")
     if supervisor.lower() != "off":
         from usv_dnn_supervisor.supervisor.decision import Supervisor
 
-        model = Supervisor(supervisor, extra_passing)
+        model = Supervisor(
+            supervisor, Permissions(corridor, extra_passing, trim=trim or read.trims)
+        )
+        if trim and not model.trim:
+            raise InputError(f"the model {supervisor} has no trim.onnx, so it cannot trim")
 
     from usv_dnn_supervisor.sim.community.log_writer import write_alog
     from usv_dnn_supervisor.tools.simulate import simulate

@@ -27,7 +27,7 @@ from usv_dnn_supervisor.report.tables import Table
 def command(
     model: str, seed: int, source: Path | None, effort: float, out: Path | None, as_json: bool
 ) -> None:
-    """Train both networks on a dataset, and export them as ONNX."""
+    """Train the networks on a dataset, and export them as ONNX."""
     from usv_dnn_supervisor.learning.dataset import load_dataset
 
     path = source or dataset_path(model)
@@ -41,5 +41,5 @@ def command(
     if as_json:
         print_json({"directory": str(folder), **asdict(figures)})
     else:
-        echo(f"Wrote dnn1.onnx, dnn2.onnx and their card to {folder}")
+        echo(f"Wrote the networks and their card to {folder}")
         print_table(Table(("figure", "value"), figures.rows()))

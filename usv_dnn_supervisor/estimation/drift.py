@@ -10,16 +10,15 @@ water or over ground. Leeway from wind counts as current.
 
 import math
 
-import numpy as np
-
-from usv_dnn_supervisor.guidance.geometry import Array, clamp
+from usv_dnn_supervisor.guidance.geometry import Reals, clamp
 
 EAST, NORTH, CRAB, SLIDE, SLOW_SLIDE, STATES = range(6)  # m/s, m/s, rad, s, s
-SIZE = STATES + STATES * STATES  # the means, then their covariance by rows
+_SHARED = STATES + STATES * STATES  # the means, their covariance by rows, and then room to work
+SIZE = _SHARED + STATES
 
-PRIOR_SPREAD = np.array([0.3, 0.3, 0.03, 1.0, 1.0])
-WANDER = np.array([0.01, 0.01, 1e-4, 3e-3, 3e-3])  # per square root of a second
-LIMIT = np.array([3.0, 3.0, 0.3, 10.0, 10.0])
+PRIOR_SPREAD = (0.5, 0.5, 0.03, 1.0, 1.0)
+WANDER = (0.01, 0.01, 1e-4, 3e-3, 3e-3)  # per square root of a second
+LIMIT = (3.0, 3.0, 0.3, 10.0, 10.0)
 
 
 def variance_at(state: int) -> int:
@@ -27,15 +26,16 @@ def variance_at(state: int) -> int:
     return STATES + state * (STATES + 1)
 
 
-def start(drift: Array) -> None:
-    """Sets the prior: still water, a true compass and no sliding, none of it sure."""
-    drift[:] = 0.0
-    for i in range(STATES):
-        drift[variance_at(i)] = PRIOR_SPREAD[i] ** 2
+def prior() -> list[float]:
+    """Still water, a true compass and no sliding, none of it sure."""
+    drift = [0.0] * SIZE
+    for i, spread in enumerate(PRIOR_SPREAD):
+        drift[variance_at(i)] = spread**2
+    return drift
 
 
 def learn(
-    drift: Array,
+    drift: Reals,
     across: float,
     spread: float,
     yaw: float,
@@ -47,23 +47,23 @@ def learn(
     """Adds one measurement of the velocity to port, and gives how far off we expected it."""
     effect = (-math.sin(yaw), math.cos(yaw), speed, -speed * rate, -speed * slow_rate)
     surprise, doubt = across, spread * spread
-    shared = np.zeros(STATES)
     for i in range(STATES):
         if drift[variance_at(i)] < PRIOR_SPREAD[i] ** 2:
             drift[variance_at(i)] += WANDER[i] ** 2 * dt
+        drift[_SHARED + i] = 0.0
         for j in range(STATES):
-            shared[i] += drift[STATES + i * STATES + j] * effect[j]
+            drift[_SHARED + i] += drift[STATES + i * STATES + j] * effect[j]
         surprise -= effect[i] * drift[i]
-        doubt += effect[i] * shared[i]
+        doubt += effect[i] * drift[_SHARED + i]
     believed = clamp(surprise, -4 * math.sqrt(doubt), 4 * math.sqrt(doubt))
     for i in range(STATES):
-        drift[i] = clamp(drift[i] + shared[i] * believed / doubt, -LIMIT[i], LIMIT[i])
+        drift[i] = clamp(drift[i] + drift[_SHARED + i] * believed / doubt, -LIMIT[i], LIMIT[i])
         for j in range(STATES):
-            drift[STATES + i * STATES + j] -= shared[i] * shared[j] / doubt
+            drift[STATES + i * STATES + j] -= drift[_SHARED + i] * drift[_SHARED + j] / doubt
     return surprise
 
 
-def doubt_across(drift: Array, course: float) -> float:
+def doubt_across(drift: Reals, course: float) -> float:
     """The standard deviation of the current across a course."""
     east, north = -math.sin(course), math.cos(course)
     variance = (

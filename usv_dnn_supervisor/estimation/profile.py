@@ -9,26 +9,40 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+import numpy as np
+
 from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.estimation import drift, estimator, steering
+from usv_dnn_supervisor.estimation.estimator import EstimatorState
 from usv_dnn_supervisor.guidance.geometry import Array
 from usv_dnn_supervisor.storage import write_atomically
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_BYTES = 1 << 20  # a profile is about 8 kB
 
-# Each remembered number: where it is in the estimator's state, and the bounds of a sane one.
+# Each remembered number, with the bounds of a sane one.
 _REMEMBERED = {
-    "length": (estimator.LENGTH, 0.01, 1000.0),
-    "straight_speed": (estimator.STRAIGHT_SPEED, 0.0, 2.0),
-    "turn_speed": (estimator.TURN_SPEED, 0.0, 2.0),
-    "turned": (estimator.TURNED, 0.01, 100.0),
-    "helm_period": (estimator.HELM_PERIOD, 0.0, estimator.GAP_S),
-    "fix_period": (estimator.FIX_PERIOD, 0.0, estimator.GAP_S),
-    "quick_slide": (estimator.DRIFT + drift.SLIDE, -10.0, 10.0),
-    "slow_slide": (estimator.DRIFT + drift.SLOW_SLIDE, -10.0, 10.0),
-    "quick_slide_variance": (estimator.DRIFT + drift.variance_at(drift.SLIDE), 0.0, 2.0),
-    "slow_slide_variance": (estimator.DRIFT + drift.variance_at(drift.SLOW_SLIDE), 0.0, 2.0),
+    "length": (0.01, 1000.0),
+    "straight_speed": (0.0, 2.0),
+    "turn_speed": (0.0, 2.0),
+    "turned": (0.01, 100.0),
+    "helm_period": (0.0, estimator.GAP_S),
+    "fix_period": (0.0, estimator.GAP_S),
+    "quick_slide": (-10.0, 10.0),
+    "slow_slide": (-10.0, 10.0),
+    "quick_slide_variance": (0.0, 2.0),
+    "slow_slide_variance": (0.0, 2.0),
+    "hard_speed": (0.0, 2.0),
+    "hard_rate": (-estimator.MAX_YAW_RATE, estimator.MAX_YAW_RATE),
+    "hard_s": (0.0, estimator.HARD_MEMORY_S),
+}
+_NEW_IN_2 = ("hard_speed", "hard_rate", "hard_s")
+# Where those of the drift filter are. The others are fields of the state.
+_IN_DRIFT = {
+    "quick_slide": drift.SLIDE,
+    "slow_slide": drift.SLOW_SLIDE,
+    "quick_slide_variance": drift.variance_at(drift.SLIDE),
+    "slow_slide_variance": drift.variance_at(drift.SLOW_SLIDE),
 }
 
 
@@ -40,24 +54,31 @@ class Profile:
     steering_evidence: tuple[float, ...]
 
     @classmethod
-    def of(cls, state: Array) -> "Profile":
-        """What is worth keeping of an estimator's state."""
-        boat = {name: float(state[at]) for name, (at, _, _) in _REMEMBERED.items()}
-        return cls(boat, tuple(state[estimator.EVIDENCE :].tolist()))
+    def of(cls, state: EstimatorState, bank: Array) -> "Profile":
+        """What is worth keeping of an estimator's state and its steering bank."""
+        boat = {
+            name: float(state.drift[_IN_DRIFT[name]] if name in _IN_DRIFT else getattr(state, name))
+            for name in _REMEMBERED
+        }
+        return cls(boat, tuple(steering.all_evidence(bank, 0.0).tolist()))
 
     @property
     def length(self) -> float:
         """The boat's length in metres, as it was given when the profile was made."""
         return self.boat["length"]
 
-    def state(self, length: float) -> Array:
-        """The estimator's state at the start of a new voyage."""
-        state = estimator.new_state(length)
-        for name, (at, _, _) in _REMEMBERED.items():
-            state[at] = self.boat[name]
-        state[estimator.LENGTH] = length
-        state[estimator.EVIDENCE :] = self.steering_evidence
-        return state
+
+def first_estimate(length: float, profile: Profile | None = None) -> tuple[EstimatorState, Array]:
+    """The estimator's state and steering bank at the start of a voyage."""
+    state, bank = EstimatorState(length), np.zeros(steering.BANK_SIZE)
+    if profile:
+        for name, value in profile.boat.items():
+            if name in _IN_DRIFT:
+                state.drift[_IN_DRIFT[name]] = value
+            else:
+                setattr(state, name, value)
+        state.length, bank[steering.INHERITED :] = length, profile.steering_evidence
+    return state, bank
 
 
 def profile_path(state_dir: Path, vehicle: str) -> Path:
@@ -95,10 +116,13 @@ def load_profile(path: Path) -> tuple[Profile | None, str]:
 
 
 def _parse(stored: Any) -> Profile:
-    if stored["format_version"] != FORMAT_VERSION:
-        raise ValueError(f"its format version is not {FORMAT_VERSION}")
-    boat = {name: float(stored["boat"][name]) for name in _REMEMBERED}
-    for name, (_, low, high) in _REMEMBERED.items():
+    if stored["format_version"] not in (1, FORMAT_VERSION):
+        raise ValueError(f"its format version is not 1 or {FORMAT_VERSION}")
+    known = stored["boat"]
+    if stored["format_version"] == 1:
+        known = {name: getattr(EstimatorState(1.0), name) for name in _NEW_IN_2} | known
+    boat = {name: float(known[name]) for name in _REMEMBERED}
+    for name, (low, high) in _REMEMBERED.items():
         if not low <= boat[name] <= high:
             raise ValueError(f"{name} is {boat[name]:g}, not from {low:g} to {high:g}")
     evidence = tuple(map(float, stored["steering_evidence"]))

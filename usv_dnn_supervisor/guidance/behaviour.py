@@ -11,15 +11,20 @@ from usv_dnn_supervisor.guidance.geometry import (
     along_track,
     cross_track,
     distance,
+    turn_angle,
 )
 from usv_dnn_supervisor.guidance.settings import UNSET, Settings
+
+SAME_POINT = 0.5  # m; a waypoint so near to the one before is a repeat of it
+_MOST_REPEATS = 32  # that are looked past
 
 
 class Leg(NamedTuple):
     """The active leg runs from `start` to `end`. Flat, so that compiled code can take it.
 
     Where the route has no such point, `before` repeats `start`, and `next` and `after` repeat the
-    point before them.
+    point before them. Those five are the helm's own points, repeats included. `behind`, `from` and
+    `out` leave the repeats out: the corner ahead is from-end-out, and the last was behind-from-end.
     """
 
     before_x: float
@@ -40,6 +45,17 @@ class Leg(NamedTuple):
     capture_line: bool
     follows_line: bool  # false on the way to the first waypoint without `lead_to_start`
     last: bool  # the behaviour completes at `end`
+    behind_x: float
+    behind_y: float
+    from_x: float
+    from_y: float
+    out_x: float
+    out_y: float
+    next_angle: float  # rad to port: the corner at `out`
+    leg_after: float  # m: the leg that leaves `out`
+    after_angle: float  # rad to port: the corner at its end
+    repeated: bool  # `end` is `start` again, so this leg belongs to the turn before
+    final: bool  # only repeats of `end` follow it
 
     @property
     def settings(self) -> Settings:
@@ -84,26 +100,39 @@ class Behaviour:
 
     def leg(self, step: int, origin: Point) -> Leg:
         """The leg sailed at `step`, by a boat that was at `origin` when the behaviour began."""
+        points, last = self.points, self.steps - 1
 
         def waypoint(at: int) -> Point:
-            if at < 0:
-                return origin
-            return self.points[int(min(at, self.steps - 1)) % len(self.points)]
+            return origin if at < 0 else points[int(min(at, last)) % len(points)]
 
+        def corners(way: int, count: int) -> list[Point]:
+            """The next so many points ahead (1) or astern (-1), without repeats."""
+            found = [end]
+            for at in range(step + way, step + way * _MOST_REPEATS, way):
+                if math.dist(point := waypoint(at), found[-1]) > SAME_POINT:
+                    found.append(point)
+                if len(found) > count or not -1 < at < last:
+                    break
+            return (found + found[-1:] * count)[1 : count + 1]
+
+        start, end = waypoint(step - 1), waypoint(step)
+        (came_from, behind), (out, onward, beyond) = corners(-1, 2), corners(1, 3)
         # Without `lead_to_start` the way to the first waypoint is no leg to be near to.
         before = step - 2 if self.lead_to_start or step != 1 else 0
         return Leg(
-            *waypoint(before),
-            *waypoint(step - 1),
-            *waypoint(step),
-            *waypoint(step + 1),
-            *waypoint(step + 2),
+            *(*waypoint(before), *start, *end, *waypoint(step + 1), *waypoint(step + 2)),
             self.speed,
             *self.settings,
             self.slip_radius,
-            capture_line=self.capture_line,
-            follows_line=step > 0 or self.lead_to_start,
-            last=step + 1 >= self.steps,
+            self.capture_line,
+            step > 0 or self.lead_to_start,
+            step >= last,
+            *(*behind, *came_from, *out),
+            next_angle=turn_angle(*end, *out, *onward),
+            leg_after=math.dist(out, onward),
+            after_angle=turn_angle(*out, *onward, *beyond),
+            repeated=step > 0 and math.dist(start, end) <= SAME_POINT,
+            final=out == end,
         )
 
 

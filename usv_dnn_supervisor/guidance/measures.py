@@ -10,7 +10,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from usv_dnn_supervisor.guidance.behaviour import Leg
-from usv_dnn_supervisor.guidance.geometry import Reals, along_track, distance, distance_to_leg
+from usv_dnn_supervisor.guidance.geometry import (
+    Reals,
+    along_track,
+    cross_track,
+    distance,
+    distance_to_leg,
+)
 
 REACH_S = 30.0  # further than this from both waypoints, a long leg belongs to no turn
 # The mean error, in boat lengths, at which each level ends and the next begins.
@@ -59,6 +65,34 @@ class Measures:
         variance = max(squared_error / duration - mean * mean, 0.0) if duration else 0.0
         errors = (mean, max_error, variance, error, timed_error)
         return cls(*errors, duration, rudder_travel, closest_approach, updates)
+
+
+def inside_cut(
+    ax: float, ay: float, bx: float, by: float, cx: float, cy: float, x: float, y: float
+) -> float:
+    """How far the boat is inside both legs of the corner at b; 0 if it is outside either."""
+    to_port = (bx - ax) * (cy - by) - (by - ay) * (cx - bx)
+    first, second = cross_track(ax, ay, bx, by, x, y), cross_track(bx, by, cx, cy, x, y)
+    if first * to_port <= 0 or second * to_port <= 0:
+        return 0.0
+    return min(abs(first), abs(second))
+
+
+def corner_cut(leg: Leg, ahead: bool, x: float, y: float) -> float:
+    """The inside cut of the corner ahead, or else of the one behind, while the boat is near it."""
+    ax, ay, bx, by, cx, cy = (
+        leg.behind_x,
+        leg.behind_y,
+        leg.from_x,
+        leg.from_y,
+        leg.end_x,
+        leg.end_y,
+    )
+    if ahead:
+        ax, ay, bx, by, cx, cy = bx, by, cx, cy, leg.out_x, leg.out_y
+    if (x - bx) ** 2 + (y - by) ** 2 > (REACH_S * leg.speed) ** 2:
+        return 0.0
+    return inside_cut(ax, ay, bx, by, cx, cy, x, y)
 
 
 def past_middle(leg: Leg, x: float, y: float) -> bool:

@@ -20,10 +20,11 @@ class Plan(NamedTuple):
     turn_lead: float  # from wheel-over until the next turn is decided
     straight_lead: float  # on the leg that leads to the waypoint
     damper: float
+    trim: float = 0.0  # 1 if the heading is trimmed as well
 
     @classmethod
     def holding(cls, settings: Settings) -> "Plan":
-        """The plan that keeps these settings throughout."""
+        """The plan that keeps these settings throughout, with no trim."""
         return cls(settings.capture_radius, settings.lead, settings.lead, settings.damper)
 
 

@@ -1,6 +1,6 @@
 """A model's figures on turns that it has not seen, and the card that goes with its files."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -54,13 +54,18 @@ def _table(heads: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
 
 
 def card(
-    recipe: Recipe, seed: int, effort: float, dnn1: Network, dnn2: Network, figures: Figures
+    recipe: Recipe, seed: int, effort: float, trained: Mapping[str, Network], figures: Figures
 ) -> str:
     """The model's README."""
-    hulls = "".join(f" --hull {hull}" for hull in recipe.hulls)
+    hulls, dnn1 = "".join(f" --hull {hull}" for hull in recipe.hulls), trained["dnn1"]
+
+    def listed(names: tuple[str, ...]) -> str:
+        checked = len(dnn1.ranges) if names[: len(dnn1.ranges)] == tuple(dnn1.ranges) else 0
+        rest = (f"`{name}`" for name in names[checked:])
+        return ", ".join([*["all in the next table"] * bool(checked), *rest])
+
     networks = [
-        (name, *(", ".join(f"`{c}`" for c in side) for side in (net.inputs, net.outputs)))
-        for name, net in (("`dnn1.onnx`", dnn1), ("`dnn2.onnx`", dnn2))
+        (f"`{name}.onnx`", listed(net.inputs), listed(net.outputs)) for name, net in trained.items()
     ]
     ranges = [(f"`{name}`", f"{low:g}", f"{high:g}") for name, (low, high) in dnn1.ranges.items()]
     return f"""\

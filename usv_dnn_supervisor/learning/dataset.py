@@ -2,7 +2,7 @@
 
 import json
 import zipfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -10,25 +10,47 @@ import numpy as np
 from numpy.typing import NDArray
 
 from usv_dnn_supervisor.errors import InputError
+from usv_dnn_supervisor.guidance.geometry import Array
 from usv_dnn_supervisor.guidance.measures import BOUNDARIES, LEVELS
-from usv_dnn_supervisor.sim.batch.plans import columns
 from usv_dnn_supervisor.storage import writing_in
-from usv_dnn_supervisor.supervisor.networks import PLAN_INPUTS
-from usv_dnn_supervisor.supervisor.situation import Situation
+from usv_dnn_supervisor.supervisor.networks import PLAN_INPUTS, Forecast
+from usv_dnn_supervisor.supervisor.situation import (
+    Situation,
+    columns,
+    keeps_settings,
+    mission_plans,
+)
 
 Floats = NDArray[np.float32]
 
-FORMAT_VERSION = 1
-# What is known of each trial. The costs compare only with other trials of the same turn.
+FORMAT_VERSION = 2
+RISKS = tuple(name for name in Forecast._fields if name.endswith("_risk"))
+# What is known of each trial, or else NaN.
 LABELS = (
-    "mean_error",  # m; NaN where no part of the turn is scored
+    "mean_error",  # m, over the turn's stretch
     "passing",  # m
     "overreach",  # m further off than the capture radius, and than on the mission's settings
+    # These three compare only with other trials of the same turn.
     "error_cost",  # the integral of the error, as a share of that of an average turn of the voyage
     "rudder_cost",  # rudder travel, as a share of an average turn's on the mission's settings
     "time_cost",  # likewise for time
     "passing_cost",  # m by which waypoints are passed further off than on a stock voyage
+    "overcut",  # m deeper inside a corner than allowed; may be negative
+    "peak_cost",  # the logarithm of the largest error, over that on the mission's settings
+    *RISKS,  # from 0 to 1: how far it came to what `Forecast` describes
 )
+# Each array, the key under which a file names its columns, and the columns that it has here.
+_COLUMNS = (
+    ("situations", "fields", Situation._fields),
+    ("plans", "plan_fields", PLAN_INPUTS),
+    ("labels", "label_names", LABELS),
+)
+# Version 1 named only the fields of a situation. It knew nothing of trim.
+_VERSION_1 = {
+    "plan_fields": (*PLAN_INPUTS[:4], "plan_is_own"),
+    "label_names": LABELS[: LABELS.index("passing_cost") + 1],
+}
+_IMPLIED = {"may_retune": 1.0, "may_trim": 0.0, "plan_trim": 0.0}
 
 
 @dataclass(frozen=True)
@@ -49,6 +71,16 @@ class Dataset:
     plans: Floats  # turn, trial, one of `PLAN_INPUTS`
     labels: Floats  # turn, trial, one of LABELS
     groups: NDArray[np.int64]  # turns of one boat share a number, and are never split
+
+    @classmethod
+    def of(
+        cls, situations: Array, plans: Array, labels: Mapping[str, Array], groups: NDArray[np.int64]
+    ) -> "Dataset":
+        """From rows of `Plan` and any of the labels, for each trial."""
+        is_own = keeps_settings(plans, mission_plans(situations)[:, None])
+        known = _by_name(np.stack([*labels.values()], axis=-1), [*labels], LABELS)
+        inputs = np.dstack([plans, is_own]).astype(np.float32)
+        return cls(situations.astype(np.float32), inputs, known, groups)
 
     def __len__(self) -> int:
         """The number of turns."""
@@ -110,9 +142,20 @@ class Dataset:
         return cls(*whole)
 
 
+def _by_name(values: Array, names: Sequence[str], wanted: Sequence[str]) -> Floats:
+    """The wanted columns of the last axis; NaN where one is absent and nothing implies it."""
+    if unknown := [name for name in names if name not in wanted]:
+        raise InputError(f"the dataset has a column {unknown[0]}, which this release does not know")
+    ordered = np.empty((*values.shape[:-1], len(wanted)), np.float32)
+    ordered[:] = [_IMPLIED.get(name, np.nan) for name in wanted]
+    ordered[..., [wanted.index(name) for name in names]] = values
+    return ordered
+
+
 def save_dataset(dataset: Dataset, recipe: Recipe, path: Path) -> None:
     """Writes a numpy archive, which takes the place of an older one only when it is whole."""
-    about = {"format_version": FORMAT_VERSION, "fields": Situation._fields, **asdict(recipe)}
+    names = {key: wanted for _, key, wanted in _COLUMNS}
+    about = {"format_version": FORMAT_VERSION, **names, **asdict(recipe)}
     draft = path.with_name(f"{path.name}.part")
     with writing_in(path.parent):
         with draft.open("wb") as file:
@@ -121,15 +164,17 @@ def save_dataset(dataset: Dataset, recipe: Recipe, path: Path) -> None:
 
 
 def load_dataset(path: Path) -> tuple[Dataset, Recipe]:
-    """Reads what `save_dataset` wrote."""
+    """Reads what `save_dataset` wrote, in any release. Columns are found by their names."""
     try:
         with np.load(path) as archive:
             about = json.loads(archive["about"].item())
-            if (version := about["format_version"]) != FORMAT_VERSION:
-                raise InputError(f"{path} has format version {version}, not {FORMAT_VERSION}")
-            if tuple(about["fields"]) != Situation._fields:
-                raise InputError(f"{path} describes its turns by other fields than ours")
-            dataset = Dataset(*(archive[name] for name in Dataset.__annotations__))
+            if (version := about["format_version"]) not in (1, FORMAT_VERSION):
+                raise InputError(f"{path} has format version {version}, not 1 or {FORMAT_VERSION}")
+            situations, plans, labels = (
+                _by_name(archive[array], (_VERSION_1 | about)[key], wanted)
+                for array, key, wanted in _COLUMNS
+            )
+            dataset = Dataset(situations, plans, labels, archive["groups"])
         return dataset, Recipe(about["model"], about["seed"], about["size"], tuple(about["hulls"]))
     except OSError as error:
         advice = "`usv-supervisor dataset` makes one"

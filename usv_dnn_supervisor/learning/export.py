@@ -5,8 +5,10 @@ A forward function takes its operations as an argument. Training passes `JAX` an
 """
 
 import json
+import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from functools import partialmethod
+from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any, NamedTuple, TypeAlias
 
@@ -19,6 +21,7 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from usv_dnn_supervisor.guidance.measures import BOUNDARIES
 from usv_dnn_supervisor.learning.dataset import Floats
+from usv_dnn_supervisor.supervisor.decision import Supervisor
 from usv_dnn_supervisor.supervisor.networks import FORMAT_VERSION, METADATA_KEY
 
 Tensor: TypeAlias = Any  # a JAX array in training, and a `Symbol` in export
@@ -30,6 +33,7 @@ def _operations(arrays: ModuleType, **others: Callable[[Tensor], Tensor]) -> Ope
         asinh=arrays.arcsinh,
         exp=arrays.exp,
         log=arrays.log,
+        sinh=arrays.sinh,
         maximum=arrays.maximum,
         minimum=arrays.minimum,
         join=lambda parts: arrays.concatenate(parts, axis=-1),
@@ -57,6 +61,11 @@ class Symbol:
     __mul__ = partialmethod(_apply, "Mul")
     __truediv__ = partialmethod(_apply, "Div")
     __matmul__ = partialmethod(_apply, "MatMul")
+    __rmul__ = __mul__
+
+    def __abs__(self) -> "Symbol":
+        """Adds a node."""
+        return self.graph.node("Abs", self)
 
 
 class Graph:
@@ -85,6 +94,7 @@ class Graph:
     asinh = partialmethod(node, "Asinh")
     exp = partialmethod(node, "Exp")
     log = partialmethod(node, "Log")
+    sinh = partialmethod(node, "Sinh")
     maximum = partialmethod(node, "Max")
     minimum = partialmethod(node, "Min")
     sigmoid = partialmethod(node, "Sigmoid")
@@ -141,9 +151,24 @@ def to_onnx(network: Network) -> bytes:
     return bytes(model.SerializeToString())
 
 
+def as_supervisor(**networks: Network) -> Supervisor:
+    """The networks as a boat would run them: as ONNX files, named by the keywords."""
+    with tempfile.TemporaryDirectory() as directory:
+        for name, network in networks.items():
+            Path(directory, f"{name}.onnx").write_bytes(to_onnx(network))
+        return Supervisor(directory)
+
+
+def runner(contents: bytes) -> Callable[[Floats], Floats]:
+    """Runs an ONNX file on one thread. On small batches that is far quicker than numpy or JAX."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    session = onnxruntime.InferenceSession(contents, options, providers=["CPUExecutionProvider"])
+    return lambda rows: session.run(None, {"inputs": rows})[0]
+
+
 def export_error(network: Network, contents: bytes, rows: Floats) -> float:
     """The most by which the file's outputs differ from the network's; relative, above one."""
-    session = onnxruntime.InferenceSession(contents, providers=["CPUExecutionProvider"])
     expected = network(rows)
-    difference = session.run(None, {"inputs": rows})[0] - expected
+    difference = runner(contents)(rows) - expected
     return float((np.abs(difference) / np.maximum(np.abs(expected), 1)).max())

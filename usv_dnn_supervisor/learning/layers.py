@@ -52,7 +52,10 @@ def new_layers(random: np.random.Generator, widths: Sequence[int], last: float =
     shapes = list(itertools.pairwise(widths))
     gains = [1.0] * (len(shapes) - 1) + [last]
     return [
-        (np.float32(random.normal(0, gain * np.sqrt(2 / fan_in), (fan_in, out))), jnp.zeros(out))
+        (
+            np.float32(random.normal(0, gain * np.sqrt(2 / fan_in), (fan_in, out))),
+            np.zeros(out, np.float32),
+        )
         for (fan_in, out), gain in zip(shapes, gains, strict=True)
     ]
 

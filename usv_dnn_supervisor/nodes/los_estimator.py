@@ -18,7 +18,7 @@ class LosEstimatorNode(SupervisorNode):
     def __init__(self, **options: Any) -> None:
         """Loads the model."""
         super().__init__(**options)
-        self._supervisor = Supervisor(self.config.model, self.config.extra_passing)
+        self._supervisor = Supervisor(self.config.model)
         self._proposals = self.publisher(topics.PROPOSAL)
         self.subscribe(topics.ASSESSMENT, self._on_assessment)
 

@@ -54,6 +54,7 @@ class NavIngest(SupervisorNode):
             self.health,
             time.monotonic(),
             source,
+            permissions=config.permissions,
         )
         self.subscribe(topics.HELM, self._on_helm)
         self.every(SAVE_S, self._ingest.save)

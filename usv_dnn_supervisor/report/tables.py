@@ -94,7 +94,7 @@ def _predicted(level: int | None, error: float | None) -> str:
 def _settings(turn: Turn) -> str:
     if not turn.settings:
         return turn.reason or ""
-    capture, turn_lead, straight_lead, damper = turn.settings
+    capture, turn_lead, straight_lead, damper, _ = turn.settings
     return f"capture {capture:g}, lead {straight_lead:g} then {turn_lead:g}, damper {damper:g}"
 
 

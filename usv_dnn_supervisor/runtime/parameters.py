@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from usv_dnn_supervisor.errors import InputError
+from usv_dnn_supervisor.guidance.envelope import Permissions
 
 USUAL_LENGTH = 4.0  # m
 
@@ -103,7 +104,7 @@ class Parameters:
     )
     model: str = _parameter(
         "default",
-        "default, paper, or a directory with dnn1.onnx and dnn2.onnx.",
+        "default, paper, or a directory with dnn1.onnx, dnn2.onnx and perhaps trim.onnx.",
         ("level_predictor", "los_estimator"),
     )
     bhv: str = _parameter(
@@ -112,8 +113,15 @@ class Parameters:
     extra_passing: float = _parameter(
         0.0,
         "How many metres further off a waypoint may be passed than the mission would pass it.",
-        ("los_estimator",),
+        _INGEST,
         limits=(0, 50),
+    )
+    corridor: float = _parameter(
+        math.nan,
+        "How many metres inside a corner the boat may be taken, where the mission's own settings "
+        "would not go so deep. If unset, a quarter of the boat's length, and at least 1.",
+        _INGEST,
+        limits=(0, 1000),
     )
     moos_client: str = _parameter(
         "auto",
@@ -181,6 +189,11 @@ class Parameters:
     def parse(cls, given: Mapping[str, object]) -> "Parameters":
         """The defaults, but for these; `InputError` names the first that is not allowed."""
         return cls(**{name: SPECS[name].parse(value) for name, value in given.items()})
+
+    @property
+    def permissions(self) -> Permissions:
+        """What the user allows."""
+        return Permissions(self.corridor, self.extra_passing)
 
     @property
     def state_path(self) -> Path:

@@ -1,22 +1,30 @@
 """The decision for one turn, in the three steps that three nodes take.
 
-Batches, log replay and `plan` take the same steps through `Supervisor`.
+Log replay and the tools take the same steps through `Supervisor`, and batches take them for many
+turns at once through `Supervisor.decide_all`.
 """
 
 import math
+from copy import copy
 from pathlib import Path
 from typing import NamedTuple
 
-from usv_dnn_supervisor.guidance.envelope import allowed_pass, confine
+import numpy as np
+
+from usv_dnn_supervisor.guidance.envelope import RETUNING, Permissions
+from usv_dnn_supervisor.guidance.geometry import Array
 from usv_dnn_supervisor.guidance.measures import GOOD
 from usv_dnn_supervisor.guidance.settings import Plan
+from usv_dnn_supervisor.supervisor import gate
 from usv_dnn_supervisor.supervisor.networks import (
     Forecast,
     LevelPredictor,
     LosEstimator,
+    TrimNetwork,
     model_directory,
 )
-from usv_dnn_supervisor.supervisor.situation import Situation
+from usv_dnn_supervisor.supervisor.situation import Situation, columns, mission_plans
+from usv_dnn_supervisor.supervisor.watch import TROUBLES
 
 
 class Assessment(NamedTuple):
@@ -39,108 +47,115 @@ class Proposal(NamedTuple):
 class Decision(NamedTuple):
     """What the helm is to have for the turn."""
 
-    plan: Plan  # the mission's own settings unless `retune`
+    plan: Plan  # the mission's own settings unless `retune`; it may trim either way
     retune: bool
     reason: str
     mission_forecast: Forecast  # on the mission's settings
     forecast: Forecast  # on `plan`
 
 
-def _finite(forecast: Forecast) -> bool:
-    return math.isfinite(sum(forecast.probabilities) + sum(forecast[2:]))
-
-
 def assess(predictor: LevelPredictor, situation: Situation) -> Assessment:
-    """DNN-1 judges the turn on the mission's settings."""
+    """DNN-1 forecasts the turn on the mission's settings."""
+    situation = situation._replace(may_trim=situation.may_trim * predictor.knows_trim)
     forecast = predictor.forecast(situation, Plan.holding(situation.settings))
-    if not math.isfinite(sum(situation)):
+    if situation.trouble:
+        leave = f"the boat {TROUBLES[int(situation.trouble)]} on our settings"
+    elif gate.stands_back(situation):
+        leave = "the boat has been in trouble on our settings too often on this voyage"
+    elif not math.isfinite(sum(situation)):
         leave = "the boat estimate is not a number"
-    elif situation.lead <= 0:
+    elif situation.lead <= 0 and not situation.may_trim:
         leave = "the behaviour has no lead"
-    elif not _finite(forecast):
+    elif not math.isfinite(sum(forecast.probabilities) + sum(forecast[2:])):
         leave = "DNN-1 gave no number"
+    elif forecast.level <= GOOD and not situation.may_trim:
+        leave = predictor.out_of_range(situation) or f"level {GOOD} is good enough"
     else:
         leave = predictor.out_of_range(situation)
-        leave = leave or (f"level {GOOD} is good enough" if forecast.level <= GOOD else "")
     return Assessment(situation, forecast, leave)
 
 
-def _close_enough(
-    situation: Situation, own: Forecast, plan: Plan, forecast: Forecast, extra: float
-) -> bool:
-    """An earlier wheel-over must almost surely pass close enough; any other, as expected.
-
-    A boat that can barely make its turns may miss a waypoint on any settings, the mission's too.
-    """
-    expected = forecast.passing <= allowed_pass(situation.capture_radius, own.passing, extra)
-    earlier = plan.capture_radius > situation.capture_radius
-    return forecast.overreach <= extra or (expected and not earlier)
-
-
-def propose(
-    estimator: LosEstimator,
-    predictor: LevelPredictor,
-    assessment: Assessment,
-    extra_passing: float = 0.0,
-) -> Proposal:
-    """DNN-2's plan, with its wheel-over put off until DNN-1 expects the boat to pass close enough.
-
-    That is as close as the mission's capture radius, or as on the mission's settings;
-    `extra_passing` allows so many metres more.
-    """
-    situation, own, leave = assessment
-    leave = leave or estimator.out_of_range(situation)
-    if not leave:
-        wish = estimator.propose(situation)
-        leave = "" if math.isfinite(sum(wish)) else "DNN-2 gave no number"
-    if leave:
-        return Proposal(assessment, Plan.holding(situation.settings), own, leave)
-
-    wished = min(wish.capture_radius, situation.max_capture)
-    latest = min(wished, 0.9 * situation.capture_radius)
-    for share in (0.0, 0.2, 0.45, 0.7, 1.0):
-        capture = wished + share * (latest - wished)
-        plan = confine(
-            wish._replace(capture_radius=capture), situation.min_capture, situation.max_capture
-        )
-        forecast = predictor.forecast(situation, plan)
-        if not _finite(forecast):
-            return Proposal(assessment, plan, forecast, "DNN-1 gave no number")
-        if _close_enough(situation, own, plan, forecast, extra_passing):
-            return Proposal(assessment, plan, forecast, "")
-    return Proposal(assessment, plan, forecast, "it might pass the waypoint further off")
-
-
 def decide(proposal: Proposal) -> Decision:
-    """The gate: a proposal goes out only if DNN-1 expects it to do better than the mission."""
+    """The proposal goes out unless something is known against it."""
     (situation, own, _), plan, forecast, leave = proposal
+    holding = Plan.holding(situation.settings)
     errors = f"{forecast.mean_error:.2f} m against {own.mean_error:.2f} m"
     if not leave and not forecast.mean_error < own.mean_error:
-        leave = f"no gain expected: {errors}"
+        leave = gate.OBJECTIONS[-1]
     if leave:
-        return Decision(Plan.holding(situation.settings), False, leave, own, own)
-    return Decision(plan, True, f"level {forecast.level} expected: {errors}", own, forecast)
+        reason = f"{leave}: {errors}" if leave == gate.OBJECTIONS[-1] else leave
+        return Decision(holding, False, reason, own, own)
+    retune = plan._replace(trim=0.0) != holding
+    return Decision(plan, retune, f"level {forecast.level} expected: {errors}", own, forecast)
 
 
 class Supervisor:
-    """All three steps in one place, with one model."""
+    """One model's networks, and all three steps in one place."""
 
-    def __init__(self, model: str | Path = "default", extra_passing: float = 0.0) -> None:
-        """Loads a shipped model by its name, or the one in a directory."""
-        self.extra_passing = extra_passing
+    def __init__(self, model: str | Path = "default", permissions: Permissions = RETUNING) -> None:
+        """Loads a shipped model by its name, or the one in a directory.
+
+        `permissions` are for whoever follows a voyage with it. It keeps none to trim if the model
+        has no trim network.
+        """
         self.directory = model_directory(model)
         self.predictor = LevelPredictor(self.directory)
         self.estimator = LosEstimator(self.directory)
+        has_trim = (self.directory / "trim.onnx").exists() and self.predictor.knows_trim
+        self.trim = TrimNetwork(self.directory) if has_trim else None
+        self.permissions = permissions._replace(trim=permissions.trim and has_trim)
+
+    def permitted(self, *, retune: bool = True, trim: bool = False) -> "Supervisor":
+        """The same networks, with leave to retune or not, and to trim or not if they can."""
+        other = copy(self)
+        other.permissions = self.permissions._replace(retune=retune, trim=trim and bool(self.trim))
+        return other
 
     def __call__(self, situation: Situation) -> Decision:
         """The decision for one turn."""
         return decide(self.propose(assess(self.predictor, situation)))
 
     def propose(self, assessment: Assessment) -> Proposal:
-        """The second step alone, as `los_estimator` takes it."""
-        return propose(self.estimator, self.predictor, assessment, self.extra_passing)
+        """DNN-2's plan, drawn back towards the mission's until the gate has nothing against it."""
+        situation, own, leave = assessment
+        rows = np.array([situation._replace(may_trim=situation.may_trim * bool(self.trim))])
+        leave = leave or self.estimator.out_of_range(situation)
+        if not leave:
+            wishes = self.estimator.wishes(rows)
+            leave = "" if np.isfinite(wishes).all() else "DNN-2 gave no number"
+        if leave:
+            return Proposal(assessment, Plan.holding(situation.settings), own, leave)
+        plans = gate.candidates(rows, wishes)
+        forecasts = self.predictor.forecasts(rows, plans)
+        [against] = gate.objections(rows, own, plans, forecasts)
+        first = int(np.argmax(against == 0))
+        plan, forecast = Plan(*plans[0, first].tolist()), forecasts.at(0, first)
+        return Proposal(assessment, plan, forecast, gate.OBJECTIONS[against[first]])
+
+    def decide_all(self, situations: Array) -> Array:
+        """For rows of situations, the rows of the plans that the three steps would give."""
+        known, own = columns(situations), mission_plans(situations)
+        wishes = self.estimator.wishes(situations)
+        plans = np.concatenate([own[:, None], gate.candidates(situations, wishes)], axis=1)
+        chosen, expected = own.copy(), self.predictor.forecasts(situations, plans[:, :1])
+        open_ = ~(
+            gate.stands_back(known)
+            | ~np.isfinite(situations.sum(axis=1) + wishes.sum(axis=1))
+            | ((known.lead <= 0) & (known.may_trim == 0))
+            | self.predictor.outside(situations).any(axis=1)
+            | self.estimator.outside(situations).any(axis=1)
+        )
+        for tried in (plans[:, 1:2], plans[:, 2:]):  # most turns take the first, and need no more
+            if not len(rows := np.flatnonzero(open_)):
+                break
+            forecasts = self.predictor.forecasts(situations[rows], tried[rows])
+            mission = Forecast._make(np.asarray(field)[rows] for field in expected)
+            passed = gate.objections(situations[rows], mission, tried[rows], forecasts) == 0
+            rows, first = rows[passed.any(axis=1)], passed.argmax(axis=1)[passed.any(axis=1)]
+            chosen[rows], open_[rows] = tried[rows, first], False
+        return chosen
 
     def in_shadow(self, situation: Situation) -> Decision:
-        """What comes of the turn in shadow mode: it is judged, and keeps the mission's settings."""
+        """In shadow mode the turn is forecast, and keeps the mission's settings."""
         made, plan = self(situation), Plan.holding(situation.settings)
         return made._replace(plan=plan, retune=False, forecast=made.mission_forecast)

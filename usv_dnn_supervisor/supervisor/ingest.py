@@ -11,6 +11,7 @@ from usv_dnn_supervisor.estimation.fix import Fix, Order
 from usv_dnn_supervisor.estimation.fix_check import NavigationCheck
 from usv_dnn_supervisor.estimation.profile import profile_path
 from usv_dnn_supervisor.guidance.behaviour import Leg
+from usv_dnn_supervisor.guidance.envelope import RETUNING, Permissions
 from usv_dnn_supervisor.guidance.settings import Settings
 from usv_dnn_supervisor.supervisor.profile_keeper import Conditions, ProfileKeeper
 from usv_dnn_supervisor.supervisor.situation import Situation
@@ -58,12 +59,13 @@ class Ingest:
         health: Conditions,
         now: float,
         source: str = MOOS_NAVIGATION,
+        permissions: Permissions = RETUNING,
     ) -> None:
         """A length of NaN is the saved profile's, or else the usual one.
 
         `source` names where fixes come from.
         """
-        self._usual_length = usual_length
+        self._usual_length, self._permissions = usual_length, permissions
         self._given_length, self._state_dir, self._health = boat_length, state_dir, health
         self._source, self._check = source, NavigationCheck(source, now)
         self._helm, self._helm_arrived = HelmReport(), now
@@ -101,6 +103,8 @@ class Ingest:
         if helm.epoch != before.epoch:
             self._break_off()
         self._follow(now)
+        if helm.held:
+            self.tracker.hear_helm(helm.held, trimming=False)
         streams: list[Sequence[Order | Fix]] = [helm.orders, helm.fixes if from_moos else ()]
         for heard in heapq.merge(*streams, key=lambda heard: heard.time):
             if isinstance(heard, Order):
@@ -153,7 +157,7 @@ class Ingest:
             if not profile:
                 self._health.warn("length", f"boat_length is not set: taking {self.length:g} m")
         self.vehicle, self._learned = vehicle, False
-        self.tracker = TurnTracker(self.length, profile)
+        self.tracker = TurnTracker(self.length, profile, self._permissions)
 
     def _follow(self, now: float) -> None:
         """Gives the tracker the helm's leg, or none while we must neither act nor learn."""

@@ -1,4 +1,4 @@
-"""The two ONNX networks. Each file says what it takes and gives, so it cannot be fed wrongly."""
+"""The ONNX networks. Each file names what it takes and gives, so it cannot be fed wrongly."""
 
 import json
 from collections.abc import Sequence
@@ -7,11 +7,20 @@ from typing import NamedTuple
 
 import numpy as np
 import onnxruntime
+from numpy.typing import NDArray
 
 from usv_dnn_supervisor.errors import InputError
+from usv_dnn_supervisor.guidance.envelope import allowed_cut
+from usv_dnn_supervisor.guidance.geometry import TINY, Array, Reals
 from usv_dnn_supervisor.guidance.measures import BOUNDARIES, LEVELS
 from usv_dnn_supervisor.guidance.settings import Plan
-from usv_dnn_supervisor.supervisor.situation import Situation
+from usv_dnn_supervisor.guidance.trim import Trim
+from usv_dnn_supervisor.supervisor.situation import (
+    Situation,
+    columns,
+    keeps_settings,
+    mission_plans,
+)
 
 FORMAT_VERSION = 1
 METADATA_KEY = "usv_dnn_supervisor"
@@ -23,13 +32,26 @@ LEVEL_OUTPUTS = tuple(f"level_{level}" for level in range(1, LEVELS + 1))
 
 
 class Forecast(NamedTuple):
-    """What DNN-1 expects of one turn under one plan."""
+    """What DNN-1 expects of one turn under one plan. For many, each field is an array."""
 
     level: int  # the likeliest
     probabilities: tuple[float, ...]  # of each level
-    mean_error: float  # m
+    mean_error: float  # m: the median of the forecast
     passing: float  # m: the closest approach to the waypoint
     overreach: float  # m by which, at worst, it passes further off than allowed; may be negative
+    error_low: float = 0.0  # m: nine outcomes in ten lie between this and the next
+    error_high: float = 0.0
+    # The chances that the boat, against a voyage on the mission's settings:
+    cut_risk: float = 0.0  # cuts a corner deeper than allowed
+    pass_risk: float = 0.0  # passes a waypoint further off than allowed
+    stray_risk: float = 0.0  # strays metres further from its route, or does not get there
+    worse_risk: float = 0.0  # tracks this turn over a tenth worse
+    frozen_risk: float = 0.0  # would be lost if we died now and these settings stayed
+
+    def at(self, *index: int) -> "Forecast":
+        """One forecast out of many."""
+        level, probabilities, *rest = (np.asarray(field)[index].tolist() for field in self)
+        return Forecast(level, tuple(probabilities), *rest)
 
 
 def model_directory(model: str | Path) -> Path:
@@ -73,47 +95,89 @@ class _Network:
             sizes = [(end.name, end.shape[1:]) for end in ends]
             if sizes != [(name, [len(card[name])]) for name in ("inputs", "outputs")]:
                 raise ValueError("its metadata does not fit its graph")
-            self._columns = [offered.index(name) for name in card["inputs"]]
+            self._columns = np.array([offered.index(name) for name in card["inputs"]])
             self._outputs: list[str] = card["outputs"]
-            self._ranges = {name: (low, high) for name, (low, high) in card["ranges"].items()}
-        except (ValueError, TypeError, KeyError) as error:
+            self._checked = [Situation._fields.index(name) for name in card["ranges"]]
+            self._low, self._high = np.array([*card["ranges"].values()], float).reshape(-1, 2).T
+        except (ValueError, TypeError, KeyError, AttributeError) as error:
             cause = f"its metadata lacks {error}" if isinstance(error, KeyError) else error
             raise InputError(f"{path} is not a {path.stem} of ours: {cause}") from error
 
+    def outside(self, situations: Array) -> NDArray[np.bool_]:
+        """For each situation, whether each of its checked fields is outside the trained range."""
+        values = situations[..., self._checked]
+        return np.asarray(~((self._low <= values) & (values <= self._high)))
+
     def out_of_range(self, situation: Situation) -> str:
         """What in the situation the network was not trained for; empty if nothing."""
-        for name, (low, high) in self._ranges.items():
-            value = getattr(situation, name)
-            if not low <= value <= high:
-                return f"{name} {value:.3g} is outside the trained range of {low:g} to {high:g}"
+        for at in np.flatnonzero(self.outside(np.array(situation))):
+            name, value = Situation._fields[self._checked[at]], situation[self._checked[at]]
+            trained = f"{self._low[at]:.3g} to {self._high[at]:.3g}"
+            return f"{name} {value:.3g} is outside the trained range of {trained}"
         return ""
 
-    def _run(self, rows: Sequence[Sequence[float]]) -> list[dict[str, float]]:
-        inputs = np.array([[row[i] for i in self._columns] for row in rows], dtype=np.float32)
-        outputs = self._session.run(None, {"inputs": inputs})[0].tolist()
-        return [dict(zip(self._outputs, row, strict=True)) for row in outputs]
+    def _run(self, rows: Array) -> dict[str, Array]:
+        """Each output by its name, in the shape of `rows` without its last axis."""
+        inputs = rows.take(self._columns, axis=-1).astype(np.float32)
+        [outputs] = self._session.run(None, {"inputs": inputs.reshape(-1, len(self._columns))})
+        columns = outputs.T.astype(float).reshape(len(self._outputs), *rows.shape[:-1])
+        return dict(zip(self._outputs, columns, strict=True))
 
 
 class LevelPredictor(_Network):
-    """DNN-1: how well a turn will be tracked."""
+    """DNN-1: how well a turn will be tracked, and what may go wrong in it."""
 
     def __init__(self, directory: Path) -> None:
         """Loads `dnn1.onnx`; raises `InputError` if it is missing or is something else."""
         offered = Situation._fields + PLAN_INPUTS
         super().__init__(directory / "dnn1.onnx", offered, (*LEVEL_OUTPUTS, "mean_error"))
+        self.knows_trim = offered.index("plan_trim") in self._columns
+
+    def forecasts(self, situations: Array, plans: Array) -> Forecast:
+        """For rows of situations, each with a row of plans."""
+        rows = np.empty((*plans.shape[:2], len(Situation._fields) + len(PLAN_INPUTS)))
+        rows[..., : -len(PLAN_INPUTS)], rows[..., -len(PLAN_INPUTS) : -1] = (
+            situations[:, None],
+            plans,
+        )
+        rows[..., -1] = keeps_settings(plans, mission_plans(situations)[:, None])
+        given = self._run(rows)
+        if "cut_risk" not in given:
+            given = _without_risks(
+                given, columns(situations[:, None]), Plan(*np.moveaxis(plans, -1, 0))
+            )
+        shares = np.stack([given[name] for name in LEVEL_OUTPUTS], axis=-1)
+        fields = (
+            1 + shares.argmax(axis=-1),
+            shares,
+            *(given[name] for name in Forecast._fields[2:]),
+        )
+        return Forecast._make(fields)
 
     def forecast(self, situation: Situation, plan: Plan) -> Forecast:
         """The forecast for one plan."""
-        [output] = self._run([(*situation, *plan, plan == Plan.holding(situation.settings))])
-        probabilities = tuple(output[name] for name in LEVEL_OUTPUTS)
-        # A model that never moves the wheel-over need not predict the passing distance.
-        return Forecast(
-            1 + max(range(LEVELS), key=probabilities.__getitem__),
-            probabilities,
-            output["mean_error"],
-            output.get("passing", plan.capture_radius),
-            output.get("overreach", plan.capture_radius - situation.capture_radius),
-        )
+        return self.forecasts(np.array([situation]), np.array([[plan]])).at(0, 0)
+
+
+def _without_risks(given: dict[str, Array], known: Situation, plan: Plan) -> dict[str, Array]:
+    """Fills in for a DNN-1 that predicts no risks, such as the paper's or one of release 0.1.
+
+    An earlier wheel-over is taken to cut the corner as a boat that turns at once would.
+    """
+    error, earlier = given["mean_error"], plan.capture_radius - known.capture_radius
+    given = {"passing": plan.capture_radius + 0 * error, "overreach": earlier + 0 * error} | given
+
+    def chord(capture: float, lead: float) -> Reals:
+        return capture * lead / (capture + lead + TINY) * np.sin(known.angle)
+
+    allowed = allowed_cut(known.corridor, chord(known.capture_radius, known.lead))
+    too_deep = (earlier > 0) & (chord(plan.capture_radius, plan.turn_lead) > allowed)
+    risks = {
+        "cut_risk": too_deep * 1.0,
+        "pass_risk": (given["overreach"] > known.extra_passing) * 1.0,
+    }
+    unknown = dict.fromkeys(Forecast._fields, np.zeros_like(error))
+    return unknown | {"error_low": error, "error_high": error} | given | risks
 
 
 class LosEstimator(_Network):
@@ -124,12 +188,23 @@ class LosEstimator(_Network):
         needed = ("turn_lead", "straight_lead", "damper")
         super().__init__(directory / "dnn2.onnx", Situation._fields, needed)
 
-    def propose(self, situation: Situation) -> Plan:
-        """The network's own answer, not yet confined to the envelope."""
-        [output] = self._run([situation])
-        return Plan(
-            output.get("capture_radius", situation.capture_radius),
-            output["turn_lead"],
-            output["straight_lead"],
-            output["damper"],
+    def wishes(self, situations: Array) -> Array:
+        """The network's own plan for each row, not yet confined to the envelope."""
+        known = columns(situations)
+        given = {"capture_radius": known.capture_radius, "trim": known.may_trim} | self._run(
+            situations
         )
+        return np.stack([given[name] for name in Plan._fields], axis=-1)
+
+
+class TrimNetwork(_Network):
+    """How to trim the helm's heading for the next second."""
+
+    def __init__(self, directory: Path) -> None:
+        """Loads `trim.onnx`; raises `InputError` if it is missing or is something else."""
+        super().__init__(directory / "trim.onnx", Situation._fields, Trim._fields)
+
+    def trims(self, situations: Array) -> Array:
+        """A row with the fields of `Trim` for each situation, mirrored as that is."""
+        given = self._run(situations)
+        return np.stack([given[name] for name in Trim._fields], axis=-1)

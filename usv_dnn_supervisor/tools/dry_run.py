@@ -16,10 +16,10 @@ from usv_dnn_supervisor.estimation.fix import Fix
 from usv_dnn_supervisor.estimation.steering import LARGE_ERROR
 from usv_dnn_supervisor.guidance import measures
 from usv_dnn_supervisor.guidance.behaviour import Leg, helm_course, reached
-from usv_dnn_supervisor.guidance.envelope import most_capture
+from usv_dnn_supervisor.guidance.envelope import UPDATE_DELAY_S, most_capture
 from usv_dnn_supervisor.guidance.geometry import along_track, distance, wrap
 from usv_dnn_supervisor.guidance.measures import tracking_error
-from usv_dnn_supervisor.supervisor import timing
+from usv_dnn_supervisor.supervisor import watch
 
 STEP_S = 0.5
 SLOW_SLIDE_S = 4.0
@@ -103,8 +103,11 @@ class _Walker:
             away, along = distance(x, y, leg.end_x, leg.end_y), along_track(*line, x, y)
             nearest = min(nearest, away)
             if not decision:
-                aligned_s += STEP_S * timing.aligned(leg, self.yaw)
-                decision = self._now(leg) if timing.decision_due(leg, x, y, aligned_s) else None
+                course = math.atan2(leg.end_y - leg.start_y, leg.end_x - leg.start_x)
+                aligned_s += STEP_S * (math.cos(self.yaw - course) > watch.ALIGNED)
+                settled = leg.follows_line and aligned_s >= watch.SETTLE_S
+                near = away <= most_capture(leg) + UPDATE_DELAY_S * leg.speed
+                decision = self._now(leg) if settled or near else None
             if reached(leg, leg.capture_radius, x, y, away, nearest):
                 orbits = False
                 break

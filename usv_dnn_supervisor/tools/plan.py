@@ -7,7 +7,7 @@ from typing import Any
 
 from usv_dnn_supervisor.estimation import drift, estimator
 from usv_dnn_supervisor.estimation.estimator import BoatEstimate
-from usv_dnn_supervisor.estimation.profile import Profile
+from usv_dnn_supervisor.estimation.profile import Profile, first_estimate
 from usv_dnn_supervisor.guidance.behaviour import Behaviour, Leg
 from usv_dnn_supervisor.guidance.geometry import Array, Point, distance, turn_angle
 from usv_dnn_supervisor.guidance.measures import level_of
@@ -17,6 +17,7 @@ from usv_dnn_supervisor.report.content import Paste, Report, Turn, Voyage
 from usv_dnn_supervisor.report.tables import change
 from usv_dnn_supervisor.supervisor.decision import Supervisor
 from usv_dnn_supervisor.supervisor.situation import Situation, describe
+from usv_dnn_supervisor.supervisor.watch import SETTLE_S, new_watch
 from usv_dnn_supervisor.tools.dry_run import BEFORE, OWN, Walked, dry_run, mean_error
 from usv_dnn_supervisor.tools.logs.scoring import passages_of
 from usv_dnn_supervisor.tools.reporting import (
@@ -29,6 +30,7 @@ from usv_dnn_supervisor.tools.reporting import (
 )
 from usv_dnn_supervisor.tools.settings_search import Judged, best_constant
 
+Estimate = tuple[estimator.EstimatorState, Array]
 CURRENT_DOUBT = 0.06  # m/s, as it usually is after two legs
 OTHER_SPEED = 0.2  # as a share
 SHARPEST = math.radians(135)  # a sharper turn is sailed as a loop, and needs no more room than this
@@ -75,22 +77,25 @@ class PlannedBehaviour:
         }
 
 
-def state_for(length: float, profile: Profile | None, current: Point) -> Array:
+def state_for(length: float, profile: Profile | None, current: Point) -> Estimate:
     """The estimator's state once it has been under way for a while in this current."""
-    state = profile.state(length) if profile else estimator.new_state(length)
+    state, bank = first_estimate(length, profile)
     for axis, speed in zip((drift.EAST, drift.NORTH), current, strict=True):
-        state[estimator.DRIFT + axis] = speed
-        state[estimator.DRIFT + drift.variance_at(axis)] = CURRENT_DOUBT**2
-    return state
+        state.drift[axis], state.drift[drift.variance_at(axis)] = speed, CURRENT_DOUBT**2
+    return state, bank
 
 
 def plan_behaviour(
-    behaviour: Behaviour, start: Point, state: Array, supervisor: Supervisor
+    behaviour: Behaviour, start: Point, estimate: Estimate, supervisor: Supervisor
 ) -> PlannedBehaviour:
     """For a boat with this estimator state. A repeated route is planned until it closes."""
     if not behaviour.points or behaviour.speed <= 0:
         return PlannedBehaviour(behaviour)
-    boat = BoatEstimate(*map(float, estimator.boat_of(state, behaviour.speed)))
+    state, bank = estimate
+    estimator.refresh(state, bank, behaviour.speed)
+    boat, watch = estimator.boat_of(state), new_watch(state.length, supervisor.permissions)
+    watch.lead, watch.damper, watch.capture_radius = behaviour.settings
+    watch.leg_s = SETTLE_S
     count = int(min(behaviour.steps, len(behaviour.points) + 1))
     legs = [behaviour.leg(step, start) for step in range(count)]
     walks = list(dry_run(boat, legs))
@@ -99,7 +104,7 @@ def plan_behaviour(
     if behaviour.settings.lead <= 0:
         # The networks know only helms that follow a line, so ours is planned as if it had a lead.
         settings = behaviour.settings._replace(lead=USUAL_LEAD)
-        led = plan_behaviour(replace(behaviour, settings=settings), start, state, supervisor)
+        led = plan_behaviour(replace(behaviour, settings=settings), start, estimate, supervisor)
         turns = [
             turn._replace(mission_level=own.mission_level, mission_error_m=own.mission_error_m)
             for turn, own in zip(led.turns, turns, strict=True)
@@ -109,8 +114,10 @@ def plan_behaviour(
     walked, _ = expected_errors(turns)
     judged, scored = [], [at for at, turn in enumerate(turns) if turn.duration_s]
     for at in scored:
-        state[[estimator.RATE, estimator.SLOW_RATE, estimator.PACE]] = walks[at].motion
-        situation = Situation(*map(float, describe(legs[at], walks[at].fix, state)))
+        state.rate, state.slow_rate, state.pace = walks[at].motion
+        state.order = yaw = walks[at].fix.yaw
+        state.east, state.north = (behaviour.speed * part(yaw) for part in (math.cos, math.sin))
+        situation = Situation(*map(float, describe(legs[at], walks[at].fix, state, watch)))
         decision = supervisor(situation)
         forecast = decision.mission_forecast
         if supervisor.predictor.out_of_range(situation) or not math.isfinite(forecast.mean_error):

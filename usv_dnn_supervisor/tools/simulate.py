@@ -1,6 +1,5 @@
 """`simulate`: a user's mission in our simulator, alone and under the supervisor."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -11,11 +10,10 @@ from usv_dnn_supervisor.report.tables import change
 from usv_dnn_supervisor.sim.batch import sailing
 from usv_dnn_supervisor.sim.scenarios.mission_scenario import MissionScenario
 from usv_dnn_supervisor.sim.scenarios.scenario import Scenario
-from usv_dnn_supervisor.supervisor.situation import Situation
 from usv_dnn_supervisor.tools.reporting import lacking_lines, reported_voyage, summary
 
 if TYPE_CHECKING:
-    from usv_dnn_supervisor.supervisor.decision import Decision
+    from usv_dnn_supervisor.supervisor.decision import Supervisor
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,7 @@ class Simulation:
 
 def simulate(
     mission: MissionScenario,
-    supervisor: "Callable[[Situation], Decision] | None",
+    supervisor: "Supervisor | None",
     profile: Profile | None,
 ) -> Simulation:
     """Sails the mission alone, and again in the same way under the supervisor if there is one."""
@@ -38,9 +36,12 @@ def simulate(
     scenario = sailing.typical(mission.scenario, errors)
     results = {"alone": sailing.sail([scenario], record=True)[0]}
     if supervisor:
-        [results["supervised"]] = sailing.sail([scenario], supervisor, [profile], record=True)
+        for name, trim in (("supervised", False), ("trimmed", True)):
+            if supervisor.permissions.trim or not trim:
+                permitted = supervisor.permitted(trim=trim)
+                [results[name]] = sailing.sail([scenario], permitted, [profile], record=True)
     voyages = tuple(reported_voyage(name, scenario, result) for name, result in results.items())
-    alone, last = results["alone"], results.get("supervised", results["alone"])
+    alone, last = results["alone"], [*results.values()][-1]
 
     notes = [*mission.notes, *(f"not modelled: {line}" for line in mission.not_modelled)]
     if max(errors) - min(errors) >= 0.01:
@@ -55,6 +56,9 @@ def simulate(
             f"In the simulator the supervised boat's mean error is {change(error, own)}: "
             f"{error:.2f} m against {own:.2f} m."
         )
+    if "trimmed" in results:
+        retuned = results["supervised"].measures.mean_error_m
+        answer += f" That is with trim; without, it is {retuned:.2f} m."
     if stuck := [(name, result) for name, result in results.items() if not result.finished]:
         name, result = stuck[0]
         waypoint = len(result.measures.closest_approach_m) % len(scenario.behaviour.points)
@@ -71,6 +75,8 @@ def simulate(
     }
     if supervisor:
         data["unsupervised"] = {**voyages[0].as_json(), "finished": alone.finished}
+    if "trimmed" in results:
+        data["untrimmed"] = {**voyages[1].as_json(), "finished": results["supervised"].finished}
     pastes = lacking_lines(scenario.behaviour) if supervisor else ()
     title = f"{scenario.behaviour.name}, simulated"
     return Simulation(scenario, last, Report(title, answer, voyages, tuple(notes), pastes), data)

@@ -23,3 +23,17 @@ bool capture_line
 
 bool follows_line  # false on the way to the first waypoint without lead_to_start
 bool last          # the behaviour completes at the end of this leg
+
+# The route without its repeated points. The corner ahead is from-end-out, and the one behind was
+# behind-from-end.
+float64 behind_x
+float64 behind_y
+float64 from_x
+float64 from_y
+float64 out_x
+float64 out_y
+float64 next_angle   # rad to port: the corner at out
+float64 leg_after    # m: the leg that leaves out
+float64 after_angle  # rad to port: the corner at its end
+bool repeated        # end is start again, so this leg belongs to the turn before
+bool final           # only repeats of end follow it

@@ -53,3 +53,39 @@ float64 helm_period     # s
 float64 fix_period      # s
 float64 position_noise  # m
 float64 yaw_noise       # rad/s
+float64 hard_speed      # share of the ordered speed, with the rudder hard over
+float64 hard_rate       # rad/s then
+float64 hard_s          # s for which those two have been seen
+
+# More of the route.
+float64 leg_after     # m: the leg after the leg out
+float64 after_angle   # rad: the change of course at its end, signed
+float64 angle_behind  # rad: the same at the start of this leg
+
+# More of the boat now.
+float64 along          # m from the start of this leg
+float64 leg_s          # s on this leg
+float64 offset_out     # m: the cross-track error from the leg out
+float64 offset_behind  # m: and from the leg before, positive inside the corner behind
+float64 cross_speed    # m/s over ground, across this leg
+float64 along_speed    # m/s: and along it
+float64 surprise       # m/s across the heading that the current and sliding do not explain
+float64 reported_pace  # the speed that navigation reports, as a share of the ordered speed
+float64 order_error    # rad: the helm's last order, from the heading
+
+# What the supervisor is allowed.
+float64 corridor       # m
+float64 extra_passing  # m
+float64 may_retune     # 1 or 0
+float64 may_trim       # 1 or 0
+
+# What the helm has now.
+float64 helm_lead     # m
+float64 helm_damper   # m
+float64 helm_capture  # m
+float64 helm_course   # rad: what it would steer by itself, from the leg's course
+
+float64 crab     # rad: the heading that holds the boat on the leg, from the leg's course
+float64 side     # 1 where the real turn goes to port, and -1 where it is mirrored
+float64 trouble  # on the supervisor's settings the boat: 1 circles, 2 stalls, 3 weaves; else 0
+float64 caution  # how often that has happened on this voyage

@@ -6,16 +6,21 @@ import numpy as np
 import pytest
 
 from usv_dnn_supervisor.guidance.behaviour import Behaviour
+from usv_dnn_supervisor.guidance.envelope import RETUNING, Permissions
 from usv_dnn_supervisor.guidance.settings import Settings
-from usv_dnn_supervisor.sim.batch import plans, trials
+from usv_dnn_supervisor.guidance.trim import LAPSE_S
+from usv_dnn_supervisor.sim.batch import trials
 from usv_dnn_supervisor.sim.batch.fleet import Fleet
-from usv_dnn_supervisor.sim.batch.sailing import sail, sail_fleet
+from usv_dnn_supervisor.sim.batch.rule import Rule
+from usv_dnn_supervisor.sim.batch.sailing import sail
 from usv_dnn_supervisor.sim.community.voyage import Event, SteppedVoyage
 from usv_dnn_supervisor.sim.physics import laws
 from usv_dnn_supervisor.sim.scenarios import family, missions
 from usv_dnn_supervisor.sim.scenarios.boat import Boat
 from usv_dnn_supervisor.sim.scenarios.scenario import Scenario, Sea
+from usv_dnn_supervisor.supervisor import gate
 from usv_dnn_supervisor.supervisor.decision import Supervisor
+from usv_dnn_supervisor.supervisor.situation import mission_plans
 
 
 @pytest.fixture(scope="module")
@@ -42,15 +47,42 @@ def test_at_most_two_updates_a_leg_and_all_inside_the_envelope(scenarios):
 
 def test_a_trial_of_the_plan_that_was_sailed_repeats_the_voyage(scenarios):
     fleet = Fleet(scenarios)
-    sailed = plans.mission_plans(fleet.legs) * (1, 0.5, 0.7, 1)
-    fleet.begin_watch()
-    turns = trials.sail_choosing(fleet, lambda due: sailed[due.legs])
-    again = trials.try_plans(fleet, turns, sailed[turns.legs, None], sailed)[:, 0]
-    finished, results = fleet.states["finished"][turns.voyages], fleet.results[turns.legs]
-    assert finished.sum() > 200
-    np.testing.assert_allclose(again["passing"][finished], results["closest"][finished], rtol=1e-6)
-    expected = results["mean_error"][finished]
-    np.testing.assert_allclose(again["mean_error"][finished], expected, rtol=1e-6)
+    fleet.equip(RETUNING)
+
+    def shorter(situations):
+        return mission_plans(situations) * (1, 0.5, 0.7, 1, 0)
+
+    turns = trials.sail_choosing(fleet, lambda due: shorter(due.situations))
+    turns = turns.some(np.flatnonzero(fleet.states["finished"][turns.voyages]))
+    again = trials.try_plans(
+        fleet, turns, shorter(turns.situations)[:, None], lambda _, s: shorter(s)
+    )
+    assert len(turns.legs) > 200
+    for name in ("closest", "mean_error"):
+        found = again.of_turn(again.fleet.results[name])[:, 0]
+        np.testing.assert_allclose(found, fleet.results[name][turns.legs], rtol=1e-6)
+
+
+def test_when_our_computer_dies_the_helm_keeps_its_settings_and_drops_our_trim():
+    behaviour = missions.behaviour_on(missions.PAPER_ROUTE, 2.0)
+    fleet = Fleet([Scenario(Boat(), behaviour, missions.PAPER_START)], record=True)
+    fleet.equip(Permissions(trim=True))
+    fleet.first_supervisions["dies_at"] = 60
+    fleet.sail(lambda _, turns: Rule().plans(turns), lambda _, rows: Rule().trims(rows))
+    track = fleet.track(0)
+    assert 60 < track["time"][track["trimmed"] > 0].max() <= 60 + LAPSE_S
+    assert len(set(track["lead"][track["time"] > 60])) == 1 and track["lead"][-1] != 8
+
+
+def test_trim_holds_the_line_in_a_current_where_no_setting_does():
+    scenario = Scenario(Boat(), missions.behaviour_on(((20, 0), (400, 0)), 2.0), sea=Sea(0, 0.4))
+    fleet = Fleet([scenario] * 2)
+    fleet.equip([RETUNING, Permissions(retune=False, trim=True)])
+    fleet.sail(
+        lambda _, turns: gate.unchecked(turns, Rule().plans(turns)), lambda _, s: Rule().trims(s)
+    )
+    retuned, trimmed = fleet.states["line_error"] / fleet.states["line_s"]
+    assert trimmed < 0.1 and retuned > 1 and fleet.states["updates"][1] == 0
 
 
 def test_a_boat_that_orbits_is_given_up_on():
@@ -79,6 +111,7 @@ def test_each_laws_offset_in_a_beam_current(law, constants, offset):
     behaviour = missions.behaviour_on(((20, 0), (1000, 0)), 2.0)
     fleet = Fleet([Scenario(Boat(), behaviour, sea=Sea(0, 0.4))], record=True)
     fleet.setups["law"], fleet.setups["constants"] = law, constants
-    track = sail_fleet(fleet)[0].track
+    fleet.sail_alone()
+    track = fleet.track(0)
     settled = track[(track["x"] > 600) & (track["x"] < 900)]
     assert settled["y"].mean() == pytest.approx(offset, abs=0.1)

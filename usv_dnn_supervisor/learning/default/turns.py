@@ -1,160 +1,190 @@
-"""Turns of the whole family of boats, for the default model.
+"""Labelled turns for the default model: each is sailed on several plans, from the same state.
 
-Each boat sails several voyages and carries its profile from one to the next, so the networks see
-the estimates that the estimator really gives, cold and warm. The plans that are tried on a turn
-depend on that estimate alone. Were they found by a search in the simulator, they would give away
-the true boat, and a network that saw them would trust any plan too much.
+The plans that are tried depend on the boat's estimate alone. Were they found by a search in the
+simulator, they would give away the true boat, and a network that saw them would trust any plan too
+much.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 from tqdm import tqdm
 
-from usv_dnn_supervisor.estimation.profile import Profile
-from usv_dnn_supervisor.guidance.envelope import allowed_pass
 from usv_dnn_supervisor.guidance.geometry import Array
 from usv_dnn_supervisor.learning.dataset import Dataset, Recipe
-from usv_dnn_supervisor.sim.batch import plans
-from usv_dnn_supervisor.sim.batch.fleet import Fleet
-from usv_dnn_supervisor.sim.batch.trials import PausedTurns, sail_choosing, try_plans
-from usv_dnn_supervisor.sim.physics.records import Records
-from usv_dnn_supervisor.sim.scenarios import family, missions
-from usv_dnn_supervisor.sim.scenarios.boat import Boat
-from usv_dnn_supervisor.sim.scenarios.hull_files import load_boat
+from usv_dnn_supervisor.learning.default.voyages import fleets
+from usv_dnn_supervisor.sim.batch.fleet import Answer, Fleet
+from usv_dnn_supervisor.sim.batch.rule import Rule
+from usv_dnn_supervisor.sim.batch.stock import Stock
+from usv_dnn_supervisor.sim.batch.trials import (
+    PausedTurns,
+    Trials,
+    sail_choosing,
+    scatter,
+    try_dying,
+    try_plans,
+)
+from usv_dnn_supervisor.supervisor import gate
+from usv_dnn_supervisor.supervisor.decision import Supervisor
+from usv_dnn_supervisor.supervisor.situation import columns, mission_plans
 
-Policy = Callable[[Array], Array]  # from rows of situations to rows of plans
-
-VOYAGES = 2  # for each boat: one cold and one warm
-BOATS_AT_ONCE = 500  # so that memory does not grow with the dataset, beyond its rows
-TRIALS = 6  # the mission's own plan, the policy's, and others around that
-SPREAD = np.array([0.3, 0.5, 0.5, 1.0])  # of the logarithm of each field of a plan
-NAVIGATION_SLACK = 0.5  # m
-OWN_HULL_SHARE = 0.4
-LEFT_ALONE_SHARE = 0.12  # of voyages, as in shadow mode, and of the other voyages' turns
-
-
-def rule_of_thumb(situations: Array) -> Array:
-    """Where to look first: wheel over by the turning circle, and lead by the boat's slowness."""
-    known = plans.columns(situations)
-    radius = known.speed / known.turn_rate
-    lead = 0.6 * known.speed * (1 / known.gain + known.lag + known.slide)
-    capture = 0.8 * radius * np.tan(np.minimum(known.angle, 2.4) / 2) + known.speed * np.abs(
-        known.lag
-    )
-    return np.stack([capture, lead, lead, np.ones_like(lead)], axis=-1)
+BOATS_AT_ONCE = 250  # so that memory does not grow with the dataset, beyond its rows
+TRIM_SHARE = 0.5  # of the voyages
+SHADOW_SHARE = 0.08  # of the voyages, which are left alone
+# A turn's trials are the mission's plan, the policy's, one between them, and these around the
+# policy's. The spread is that of the logarithms of a plan's settings.
+SCATTER = np.outer((1.5, 0.9, 0.45), (0.3, 0.5, 0.5, 1.0))
+TRIALS, DYING_TRIALS = 3 + len(SCATTER), 4
+DYING_SHARE = 0.5  # of the turns, whose first trials are sailed again with our computer dying
+# A risk's label rises from 0 to 1 between so many metres beyond what the stock voyage allows.
+TOO_FAR, STRAYS, LOST = (0.0, 0.5), (1.5, 5.0), (6.0, 15.0)
 
 
-def _draw_boat(random: Random, own: Sequence[tuple[Boat, float]]) -> tuple[Boat, float]:
-    if not own or random.random() > OWN_HULL_SHARE:
-        return family.draw_boat(random, "training")
-    # A data sheet is never quite the boat, so the gains vary a little around the file's.
-    boat, speed = random.choice(own)
-    kp, kd = (
-        gain * family.spread(random, 0.8, 1.25) for gain in (boat.autopilot.kp, boat.autopilot.kd)
-    )
-    return replace(boat, autopilot=replace(boat.autopilot, kp=kp, kd=kd)), speed
+class Policy(NamedTuple):
+    """Each takes rows of situations."""
+
+    wishes: Callable[[Array], Array]  # the plans around which others are tried
+    decisions: Callable[[Array], Array]  # the plans that go to the helm
+    trims: Answer
+    width: float = 1.0  # of the scatter
+
+    @classmethod
+    def of(cls, supervisor: Supervisor) -> "Policy":
+        """A model's, with all three networks."""
+        trim = supervisor.trim
+        assert trim
+        return cls(supervisor.estimator.wishes, supervisor.decide_all, lambda _, s: trim.trims(s))
 
 
-def _speed_of_the_day(random: Random, cruise: float) -> float:
-    return cruise if random.random() < 0.75 else round(cruise * random.uniform(0.7, 1.15), 1)
+BY_RULE = Policy(
+    Rule().plans,
+    lambda situations: gate.unchecked(situations, Rule().plans(situations)),
+    lambda _, situations: Rule().trims(situations),
+    width=1.8,
+)
 
 
-def _labels(fleet: Fleet, stock: Records, turns: PausedTurns, trials: Records) -> Array:
-    def per_turn(totals: Array, least: float) -> Array:
-        average: Array = (totals / np.diff(fleet.edges) + least)[turns.voyages, None]
-        return average
+def _ramp(metres: Array, ends: tuple[float, float]) -> Array:
+    return np.asarray(np.interp(np.nan_to_num(metres), ends, (0.0, 1.0)))
 
-    def cost(name: str, usual: Array) -> Array:
-        relative: Array = (trials[name] - np.median(trials[name], axis=1, keepdims=True)) / usual
-        return relative
 
-    allowed = allowed_pass(fleet.legs["capture_radius"][turns.legs], trials["passing"][:, 0])[
-        :, None
-    ]
-    # The helm ends a voyage on the capture radius itself, give or take its navigation.
-    allowed += NAVIGATION_SLACK * fleet.legs["last"][turns.legs, None]
-    overreach = trials["passing"] - allowed
+def _measured(trials: Trials, stock: Stock) -> dict[str, Array]:
+    results, peak = trials.fleet.results, trials.fleet.states["max_error"].reshape(trials.shape)
+    further, deeper = stock.excess(trials.fleet, trials.legs)
+    stock_peak = trials.worst(stock.results["peak"][trials.legs])
+    return {
+        "mean_error": trials.of_turn(results["mean_error"]),
+        "passing": trials.of_turn(results["closest"]),
+        "overreach": trials.of_turn(further),
+        "overcut": trials.worst(deeper),
+        "passing_cost": np.fmax(trials.worst(further), 0),
+        "cut_risk": _ramp(trials.worst(deeper), TOO_FAR),
+        "pass_risk": _ramp(trials.worst(further), TOO_FAR),
+        "stray_risk": np.maximum(_ramp(peak - stock_peak, STRAYS), trials.stuck),
+        "error_cost": trials.gained("error_sum"),
+        "rudder_cost": trials.gained("rudder_travel"),
+        "time_cost": trials.gained("time"),
+        "peak_cost": np.log(peak + 0.1),
+    }
+
+
+def _labels(
+    fleet: Fleet, stock: Stock, turns: PausedTurns, plans: Array, policy: Policy
+) -> dict[str, Array]:
+    """The first trial keeps to the mission's settings. In the others, the policy goes on."""
+    first = _measured(try_plans(fleet, turns, plans[:, :1]), stock)
+    labels = {name: np.full(plans.shape[:2], np.nan) for name in first}
+    retunes = columns(turns.situations).may_retune > 0
+    # With trim alone there is only one other plan.
+    for chosen, last in ((retunes, TRIALS), (~retunes, 2)):
+        if len(rows := np.flatnonzero(chosen)):
+            tried, some = plans[rows, 1:last], turns.some(rows)
+            trials = try_plans(fleet, some, tried, lambda _, s: policy.decisions(s), policy.trims)
+            for name, values in _measured(trials, stock).items():
+                labels[name][rows, 1:last] = values
+    for name, values in first.items():
+        labels[name][:, :1] = values
+
+    error = labels["error_cost"]
+    labels["worse_risk"] = np.heaviside(error - 1.1 * error[:, :1] - 0.01, 0)
+    labels["overreach"] += turns.supervisions["watch"]["extra_passing"][:, None]
+    labels["peak_cost"] -= first["peak_cost"]
     # A tenth of the stock error keeps a voyage that is all but perfect from outweighing the rest.
-    error = (
-        0.9 * np.minimum(fleet.states["error_sum"], stock["error_sum"]) + 0.1 * stock["error_sum"]
-    )
-    labels = (
-        trials["mean_error"],
-        trials["passing"],
-        overreach,
-        cost("error_sum", per_turn(error, 0.5)),
-        cost("rudder_travel", per_turn(stock["rudder_travel"], 1.0)),
-        cost("duration", per_turn(stock["time"], 1.0)),
-        trials["further"],
-    )
-    return np.stack(labels, axis=-1)
+    theirs = stock.states["error_sum"]
+    totals = {
+        "error_cost": 0.9 * np.minimum(fleet.states["error_sum"], theirs) + 0.1 * theirs,
+        "rudder_cost": stock.states["rudder_travel"],
+        "time_cost": stock.states["time"],
+    }
+    for name, total in totals.items():
+        usual = (total / np.diff(fleet.edges) + 0.5)[turns.voyages, None]
+        labels[name] = (labels[name] - np.nanmedian(labels[name], axis=1, keepdims=True)) / usual
+    return labels
 
 
-def _sail_and_try(
+def _frozen_risks(
     fleet: Fleet,
-    profiles: Sequence[Profile | None],
+    stock: Stock,
+    turns: PausedTurns,
+    plans: Array,
     policy: Policy,
-    width: float,
     random: np.random.Generator,
-) -> Dataset:
-    fleet.sail_alone()
-    stock, allowed = (
-        fleet.states,
-        allowed_pass(fleet.legs["capture_radius"], fleet.results["closest"]),
+) -> Array:
+    risks = np.full(plans.shape[:2], np.nan)
+    rows = np.flatnonzero(random.random(len(plans)) < DYING_SHARE)
+    some, known = turns.some(rows), columns(turns.situations[rows])
+    after_s = random.random(len(rows)) * (known.to_go / known.speed + 15)
+    trials = try_dying(fleet, some, plans[rows, :DYING_TRIALS], after_s, policy.trims)
+    peak = trials.fleet.states["max_error"].reshape(trials.shape)
+    further = peak - stock.states["max_error"][some.voyages, None]
+    risks[rows, :DYING_TRIALS] = np.maximum(_ramp(further, LOST), trials.stuck)
+    return risks
+
+
+def _plans_to_try(situations: Array, policy: Policy, random: np.random.Generator) -> Array:
+    own, candidates = (
+        mission_plans(situations),
+        gate.candidates(situations, policy.wishes(situations)),
     )
-    own = plans.mission_plans(fleet.legs)
-    wished = own.copy()
-    shadow = random.random(len(stock)) < LEFT_ALONE_SHARE
+    between = candidates[np.arange(len(own)), random.integers(1, candidates.shape[1], len(own))]
+    around = scatter(random, situations, candidates[:, 0], policy.width * SCATTER, len(SCATTER))
+    around = np.where(columns(situations).may_retune[:, None, None], around, candidates[:, :1])
+    return np.concatenate([own[:, None], candidates[:, :1], between[:, None], around], axis=1)
 
-    def choose(turns: PausedTurns) -> Array:
-        wished[turns.legs] = np.clip(policy(turns.situations), *plans.bounds(turns.situations))
-        near = plans.scatter(random, turns.situations, wished[turns.legs], SPREAD / 4, 1)[:, 0]
-        alone = shadow[turns.voyages] | (random.random(len(near)) < LEFT_ALONE_SHARE / 2)
-        return np.where(alone[:, None], own[turns.legs], near)
 
-    fleet.restart()
-    fleet.begin_watch(profiles)
-    turns = sail_choosing(fleet, choose)
-    widths = width * np.linspace(0, 1.6, TRIALS - 1)[:, None] * SPREAD
-    others = plans.scatter(random, turns.situations, wished[turns.legs], widths, TRIALS - 1)
-    tried = np.concatenate([own[turns.legs, None], others], axis=1)
-    trials = try_plans(fleet, turns, tried, wished, allowed)
-    # The mission's plan is costed like the others, but its level is that of keeping to it.
-    kept = try_plans(fleet, turns, tried[:, :1])
-    for name in ("mean_error", "passing"):
-        trials[name][:, :1] = kept[name]
-    is_own = np.broadcast_to(np.arange(TRIALS)[:, None] == 0, (len(tried), TRIALS, 1))
-    data = Dataset(
-        turns.situations.astype(np.float32),
-        np.dstack([tried, is_own]).astype(np.float32),
-        _labels(fleet, stock, turns, trials).astype(np.float32),
-        turns.voyages,
+def _sail_and_try(fleet: Fleet, policy: Policy, random: np.random.Generator) -> Dataset:
+    stock, shadow = Stock(fleet), random.random(len(fleet)) < SHADOW_SHARE
+
+    def choose(due: PausedTurns) -> Array:
+        own = mission_plans(due.situations)
+        return np.where(shadow[due.voyages, None], own, policy.decisions(due.situations))
+
+    turns = sail_choosing(fleet, choose, policy.trims)
+    known = columns(turns.situations)
+    turns = turns.some(
+        np.flatnonzero(stock.states["finished"][turns.voyages] & (known.trouble == 0))
     )
-    return data[stock["finished"][turns.voyages]]
+    plans = _plans_to_try(turns.situations, policy, random)
+    labels = _labels(fleet, stock, turns, plans, policy)
+    labels["frozen_risk"] = _frozen_risks(fleet, stock, turns, plans, policy, random)
+    return Dataset.of(turns.situations, plans, labels, turns.voyages)
 
 
-def _parts(recipe: Recipe, policy: Policy | None, lap: int) -> Iterator[Dataset]:
+def _parts(recipe: Recipe, policy: Policy, lap: int) -> Iterator[Dataset]:
     random = Random(f"training {recipe.seed} {lap}")
     numbers = np.random.default_rng(random.getrandbits(63))
-    own = [load_boat(hull) for hull in recipe.hulls]
-    with tqdm(total=recipe.size, desc="sailing", unit="boat", disable=None, leave=False) as bar:
-        for first in range(0, recipe.size, BOATS_AT_ONCE):
-            count = min(BOATS_AT_ONCE, recipe.size - first)
-            boats = [_draw_boat(random, own) for _ in range(count)]
-            profiles: Sequence[Profile | None] = [None] * count
-            for _ in range(VOYAGES):
-                speeds = [(boat, _speed_of_the_day(random, speed)) for boat, speed in boats]
-                fleet = Fleet([missions.draw_voyage(random, *pair) for pair in speeds])
-                width = 1.0 if policy else 1.8
-                part = _sail_and_try(fleet, profiles, policy or rule_of_thumb, width, numbers)
-                yield replace(part, groups=part.groups + first)
-                profiles = [Profile.of(estimate) for estimate in fleet.estimates]
-            bar.update(count)
+    rounds = max(math.ceil(recipe.size / BOATS_AT_ONCE), 2)
+    drawn = fleets(random, recipe.hulls, math.ceil(recipe.size / rounds), TRIM_SHARE)
+    for _ in tqdm(range(rounds), "sailing", disable=None, leave=False):
+        fleet, boats = next(drawn)
+        part = _sail_and_try(fleet, policy, numbers)
+        yield replace(part, groups=np.array(boats)[part.groups])
 
 
-def family_turns(recipe: Recipe, policy: Policy | None = None, lap: int = 0) -> Dataset:
-    """Sails `recipe.size` boats, trying plans near the policy's, or widely around a rule's."""
+def family_turns(recipe: Recipe, policy: Policy = BY_RULE, lap: int = 0) -> Dataset:
+    """Sails `recipe.size` boats, and tries plans near the policy's."""
     return Dataset.joined(_parts(recipe, policy, lap))

@@ -7,14 +7,16 @@ import numpy as np
 from tqdm import tqdm
 
 from usv_dnn_supervisor.guidance.behaviour import Behaviour
+from usv_dnn_supervisor.guidance.envelope import RETUNING
 from usv_dnn_supervisor.guidance.geometry import Array
-from usv_dnn_supervisor.learning.dataset import LABELS, Dataset, Recipe
+from usv_dnn_supervisor.learning.dataset import Dataset, Recipe
 from usv_dnn_supervisor.sim.batch.fleet import Fleet
-from usv_dnn_supervisor.sim.batch.trials import PausedTurns, try_plans
+from usv_dnn_supervisor.sim.batch.trials import sail_choosing, try_plans
 from usv_dnn_supervisor.sim.scenarios import missions
 from usv_dnn_supervisor.sim.scenarios.boat import Boat
 from usv_dnn_supervisor.sim.scenarios.family import spread
 from usv_dnn_supervisor.sim.scenarios.scenario import Scenario, Sea, Start
+from usv_dnn_supervisor.supervisor.situation import mission_plans
 
 LEG = 90.0  # m, on both sides of the turn
 # The inputs say nothing of the current, so it is always the same: light, and out of the turn.
@@ -41,16 +43,14 @@ def one_turn(speed: float, angle: float, capture: float, slip: float, seed: int 
 def sail_turns(scenarios: list[Scenario], leads: Array, dampers: Array) -> Dataset:
     """Sails the first turn of each scenario on each of its leads and dampers."""
     fleet = Fleet(scenarios)
-    fleet.begin_watch()
-    count = len(fleet.sail_to_decisions())
-    turns = PausedTurns(np.arange(count), fleet.states, fleet.situations)
+    fleet.equip(RETUNING)
+    every = sail_choosing(fleet, lambda due: mission_plans(due.situations))
+    turns = every.some(np.unique(every.voyages, return_index=True)[1])
     captures = np.broadcast_to(fleet.legs["capture_radius"][turns.legs, None], leads.shape)
-    tried = np.stack([captures, leads, leads, dampers], axis=-1)
-    labels = np.full((*leads.shape, len(LABELS)), np.nan, np.float32)
-    labels[..., 0] = try_plans(fleet, turns, tried)["mean_error"]
-    inputs = np.pad(tried, ((0, 0), (0, 0), (0, 1)))  # none is the mission's own
-    situations = turns.situations.astype(np.float32)
-    return Dataset(situations, inputs.astype(np.float32), labels, turns.voyages)
+    tried = np.stack([captures, leads, leads, dampers, np.zeros_like(leads)], axis=-1)
+    trials = try_plans(fleet, turns, tried)
+    errors = trials.of_turn(trials.fleet.results["mean_error"])
+    return Dataset.of(turns.situations, tried, {"mean_error": errors}, turns.voyages)
 
 
 def paper_turns(recipe: Recipe) -> Dataset:

@@ -1,20 +1,21 @@
 """Sails scenarios with no sockets, alone or under the same decision code as the nodes run."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from usv_dnn_supervisor.estimation.profile import Profile
+from usv_dnn_supervisor.guidance.geometry import Array
 from usv_dnn_supervisor.guidance.measures import Measures
-from usv_dnn_supervisor.sim.batch.fleet import Fleet, legs_of
+from usv_dnn_supervisor.sim.batch.fleet import Answer, Fleet, Indices, legs_of
 from usv_dnn_supervisor.sim.physics.records import Records
 from usv_dnn_supervisor.sim.scenarios.scenario import Scenario
 from usv_dnn_supervisor.supervisor.situation import Situation
 
 if TYPE_CHECKING:  # a voyage with no supervisor need not load onnxruntime
-    from usv_dnn_supervisor.supervisor.decision import Decision
+    from usv_dnn_supervisor.supervisor.decision import Decision, Supervisor
 
 TYPICAL_OF = 64  # runs
 TYPICAL_LEGS = 1000  # a long voyage averages itself, and needs fewer runs
@@ -39,17 +40,69 @@ class Result:
     track: Records  # rows of `fleet.TRACK`; empty unless recorded
     turns: tuple[DecidedTurn, ...] = ()
     profile: Profile | None = None  # what the supervisor learned
+    ticks: Records = ()  # as `track`, at each tick of the helm
 
 
 def sail(
     scenarios: Sequence[Scenario],
-    supervisor: "Callable[[Situation], Decision] | None" = None,
+    supervisor: "Supervisor | None" = None,
     profiles: Sequence[Profile | None] | None = None,
     *,
     record: bool = False,
+    shadow: bool = False,
 ) -> list[Result]:
-    """Sails each scenario to its end; `supervisor` is usually a `decision.Supervisor`."""
-    return sail_fleet(Fleet(scenarios, record=record), supervisor, profiles)
+    """Sails each scenario to its end, and keeps every decision. In `shadow` none is acted on."""
+    fleet = Fleet(scenarios, record=record)
+    decided: list[list[tuple[int, float, Situation, Decision]]] = [[] for _ in scenarios]
+    learned: Sequence[Profile | None] = [None] * len(fleet)
+    if supervisor is None:
+        fleet.sail_alone()
+    else:
+        decide = supervisor.in_shadow if shadow else supervisor
+
+        def plans(voyages: Indices, situations: Array) -> Array:
+            for i, row in zip(voyages.tolist(), situations.tolist(), strict=True):
+                state, situation = fleet.states[i], Situation(*row)
+                decided[i].append(
+                    (int(state["leg"]), float(state["time"]), situation, decide(situation))
+                )
+            return np.array([decided[i][-1][-1].plan for i in voyages.tolist()])
+
+        fleet.equip(supervisor.permissions, profiles)
+        fleet.sail(plans, trims_of(supervisor))
+        learned = fleet.profiles()
+
+    errors = fleet.results["mean_error"].tolist()
+    return [
+        Result(
+            fleet.measures(i),
+            bool(fleet.states["finished"][i]),
+            fleet.track(i),
+            tuple(DecidedTurn(made[0] - first, *made[1:], errors[made[0]]) for made in decided[i]),
+            learned[i],
+            fleet.track(i, "tick"),
+        )
+        for i, first in enumerate(fleet.edges[:-1].tolist())
+    ]
+
+
+def trims_of(supervisor: "Supervisor") -> Answer | None:
+    """Its trim network, as a fleet asks it."""
+    network = supervisor.trim
+    return (lambda _, situations: network.trims(situations)) if network else None
+
+
+def supervise(fleet: Fleet, supervisor: "Supervisor") -> None:
+    """Sails an equipped fleet under a supervisor, and keeps only the fleet's own figures."""
+    fleet.sail(lambda _, situations: supervisor.decide_all(situations), trims_of(supervisor))
+
+
+def learned_on(scenarios: Sequence[Scenario], supervisor: "Supervisor") -> list[Profile]:
+    """The profile that each boat has after one voyage on which it was retuned."""
+    fleet = Fleet(scenarios)
+    fleet.equip(supervisor.permissions._replace(retune=True, trim=False))
+    supervise(fleet, supervisor)
+    return fleet.profiles()
 
 
 def errors_by_seed(scenario: Scenario) -> list[float]:
@@ -70,38 +123,3 @@ def typical(scenario: Scenario, errors: Sequence[float]) -> Scenario:
     """
     middle = (min(errors) + max(errors)) / 2
     return replace(scenario, seed=int(np.abs(np.subtract(errors, middle)).argmin()))
-
-
-def sail_fleet(
-    fleet: Fleet,
-    supervisor: "Callable[[Situation], Decision] | None" = None,
-    profiles: Sequence[Profile | None] | None = None,
-) -> list[Result]:
-    """The same, for a fleet that is laid out already; it starts again from its beginning."""
-    fleet.restart()
-    decided: list[list[tuple[int, Situation, Decision]]] = [[] for _ in fleet.states]
-    if supervisor is None:
-        fleet.sail_alone()
-    else:
-        fleet.begin_watch(profiles)
-        while waiting := fleet.sail_to_decisions().tolist():
-            for i in waiting:
-                situation = Situation(*fleet.situations[i].tolist())
-                decision = supervisor(situation)
-                fleet.plans[i] = decision.plan
-                decided[i].append((int(fleet.states["leg"][i]), situation, decision))
-
-    def turn(first_leg: int, leg: int, situation: Situation, decision: "Decision") -> DecidedTurn:
-        _, mean_error, time = fleet.results[leg].item()
-        return DecidedTurn(leg - first_leg, time, situation, decision, mean_error)
-
-    return [
-        Result(
-            fleet.measures(i),
-            bool(fleet.states["finished"][i]),
-            fleet.track(i),
-            tuple(turn(int(fleet.edges[i]), *made) for made in decided[i]),
-            Profile.of(fleet.estimates[i]) if supervisor else None,
-        )
-        for i in range(len(fleet.states))
-    ]

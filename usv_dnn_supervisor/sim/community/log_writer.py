@@ -1,14 +1,17 @@
 """Writes a simulated voyage as the `.alog` that pLogger would have kept of it."""
 
+import heapq
 import math
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
+from operator import itemgetter
 from pathlib import Path
 
 from usv_dnn_supervisor.errors import InputError
-from usv_dnn_supervisor.guidance.settings import Plan, Settings, scheduled
+from usv_dnn_supervisor.guidance.behaviour import Behaviour
+from usv_dnn_supervisor.guidance.settings import Settings
 from usv_dnn_supervisor.moos.compass import heading_of
+from usv_dnn_supervisor.moos.files.trim_block import SWITCH
 from usv_dnn_supervisor.sim.batch.fleet import legs_of
 from usv_dnn_supervisor.sim.batch.sailing import Result
 from usv_dnn_supervisor.sim.community.helm_posts import (
@@ -16,15 +19,13 @@ from usv_dnn_supervisor.sim.community.helm_posts import (
     format_settings,
     format_status,
 )
-from usv_dnn_supervisor.sim.community.voyage import Event, SteppedVoyage
 from usv_dnn_supervisor.sim.scenarios.scenario import Scenario
 from usv_dnn_supervisor.storage import writing_in
-from usv_dnn_supervisor.supervisor.timing import LISTEN_S
 
 MARK = "%% Simulated by usv-supervisor, format version 1"
 MAX_REPEATED_POINTS = 1000  # a longer route is not written again with each change of settings
 _RULE = "%" * 59
-_HELM, _AUTOPILOT, _BOAT = "pHelmIvP", "pMarinePID", "uSimMarine"
+_HELM, _AUTOPILOT, _BOAT, _SUPERVISOR = "pHelmIvP", "pMarinePID", "uSimMarine", "usv_supervisor"
 
 Post = tuple[str, str, float | str]  # variable, source, value
 
@@ -46,60 +47,54 @@ def write_alog(path: Path, scenario: Scenario, result: Result) -> None:
 
 
 def _ticks(scenario: Scenario, result: Result) -> Iterator[tuple[float, list[Post]]]:
-    """Sails again on the same decisions, because a result's track lacks the ticks of the helm."""
-    voyage, behaviour, vehicle = SteppedVoyage(scenario), scenario.behaviour, scenario.boat.name
+    behaviour, vehicle = scenario.behaviour, scenario.boat.name
     drawing = f"{format_points(behaviour)},label={vehicle}_{behaviour.name}"
-    yield 0.0, [("DB_TIME", f"MOOSDB_{vehicle}", 0.0), *_navigation(voyage)]
-    yield 0.0, [_settings(voyage), ("VIEW_SEGLIST", _HELM, drawing), ("WPT_INDEX", _HELM, 0)]
+    yield 0.0, [("DB_TIME", f"MOOSDB_{vehicle}", 0.0), *_navigation(*scenario.start, 0.0, 0.0)]
+    yield 0.0, [_settings(behaviour, 0), ("VIEW_SEGLIST", _HELM, drawing), ("WPT_INDEX", _HELM, 0)]
 
-    steps, turns = len(legs_of(scenario)), deque(result.turns)
-    end = math.inf if result.finished else float(result.track["time"][-1])
-    plan, moved_on = Plan.holding(behaviour.settings), False
-    while voyage.step < steps and voyage.time < end:
-        wanted = scheduled(plan, behaviour.settings.capture_radius, moved_on)
-        if wanted != voyage.settings and voyage.time >= LISTEN_S:
-            yield voyage.time, _retune(voyage, wanted)
-        event = voyage.advance()
-        if event == Event.FIX:
-            yield voyage.time, _navigation(voyage)
-            if turns and turns[0].time <= voyage.time:
-                plan, moved_on = turns.popleft().decision.plan, False
-        elif voyage.step < steps:
-            yield voyage.time, _orders(voyage, vehicle, moved_on=event == Event.MOVED_ON)
-            moved_on |= event == Event.MOVED_ON
+    names = ["fix_x", "fix_y", "fix_yaw", "fix_speed", "desired_rudder", "desired_thrust"]
+    fixes = ((float(row["time"]), _navigation(*row[names].item())) for row in result.track)
+    time = 0.0
+    for time, posts in heapq.merge(fixes, _helm(scenario, result), key=itemgetter(0)):
+        yield time, posts
     if result.finished:
-        yield voyage.time, [("WPT_STAT", _HELM, f"behavior-name={behaviour.name},completed")]
-    yield voyage.time, [("VIEW_SEGLIST", _HELM, f"{drawing},active=false")]
+        time += 1 / scenario.boat.helm_rate
+        yield time, [("WPT_STAT", _HELM, f"behavior-name={behaviour.name},completed")]
+    yield time, [("VIEW_SEGLIST", _HELM, f"{drawing},active=false")]
 
 
-def _settings(voyage: SteppedVoyage) -> Post:
-    index = voyage.step % len(voyage.behaviour.points)
-    return "BHV_SETTINGS", _HELM, format_settings(voyage.behaviour, index)
+def _settings(behaviour: Behaviour, index: int) -> Post:
+    return "BHV_SETTINGS", _HELM, format_settings(behaviour, index)
 
 
-def _retune(voyage: SteppedVoyage, settings: Settings) -> list[Post]:
-    voyage.update(replace(voyage.behaviour, settings=settings))
-    return [_settings(voyage)] if len(voyage.behaviour.points) <= MAX_REPEATED_POINTS else []
-
-
-def _navigation(voyage: SteppedVoyage) -> list[Post]:
-    _, x, y, yaw, speed = voyage.fix
+def _navigation(x: float, y: float, yaw: float, speed: float, *orders: float) -> list[Post]:
+    rudder, thrust = orders
     return [
         *(("NAV_X", _BOAT, x), ("NAV_Y", _BOAT, y)),
         *(("NAV_HEADING", _BOAT, heading_of(yaw)), ("NAV_SPEED", _BOAT, speed)),
-        ("DESIRED_RUDDER", _AUTOPILOT, voyage.state["desired_rudder"]),
-        ("DESIRED_THRUST", _AUTOPILOT, voyage.state["desired_thrust"]),
+        *(("DESIRED_RUDDER", _AUTOPILOT, rudder), ("DESIRED_THRUST", _AUTOPILOT, thrust)),
     ]
 
 
-def _orders(voyage: SteppedVoyage, vehicle: str, *, moved_on: bool) -> list[Post]:
-    behaviour, state, fix = voyage.behaviour, voyage.state, voyage.fix
-    index = voyage.step % len(behaviour.points)
-    away = math.dist((fix.x, fix.y), behaviour.points[index])
-    status = format_status(vehicle, behaviour, voyage.step, state["captures"], away, fix.speed)
-    return [
-        ("WPT_STAT", _HELM, status),
-        *[("WPT_INDEX", _HELM, index)] * moved_on,
-        ("DESIRED_HEADING", _HELM, round(heading_of(state["desired_yaw"])) % 360),
-        ("DESIRED_SPEED", _HELM, state["desired_speed"]),
-    ]
+def _helm(scenario: Scenario, result: Result) -> Iterator[tuple[float, list[Post]]]:
+    behaviour, step, trimmed = scenario.behaviour, 0, 0.0
+    steps, points = len(legs_of(scenario)), behaviour.points
+    for row in result.ticks[result.ticks["step"] < steps]:
+        tick, posts = dict(zip(row.dtype.names, row.item(), strict=True)), list[Post]()
+        settings = Settings(*(tick[name] for name in Settings._fields))
+        if settings != behaviour.settings and len(points) <= MAX_REPEATED_POINTS:
+            behaviour = replace(behaviour, settings=settings)
+            posts.append(_settings(behaviour, step % len(points)))
+        if tick["trimmed"] != trimmed:
+            trimmed = tick["trimmed"]
+            posts.append((SWITCH, _SUPERVISOR, "true" if trimmed else "false"))
+        moved_on, step = tick["step"] != step, int(tick["step"])
+        away = math.dist((tick["fix_x"], tick["fix_y"]), points[step % len(points)])
+        progress = step, int(tick["captures"]), away, tick["fix_speed"]
+        posts += [
+            ("WPT_STAT", _HELM, format_status(scenario.boat.name, behaviour, *progress)),
+            *[("WPT_INDEX", _HELM, step % len(points))] * moved_on,
+            ("DESIRED_HEADING", _HELM, round(heading_of(tick["desired_yaw"])) % 360),
+            ("DESIRED_SPEED", _HELM, tick["desired_speed"]),
+        ]
+        yield tick["time"], posts

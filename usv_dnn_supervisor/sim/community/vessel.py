@@ -76,6 +76,7 @@ class Vessel:
         while voyage.step < steps and not voyage.state["finished"] and voyage.time < deadline:
             if self._next() == Event.FIX:
                 known = {"step": voyage.step, **voyage.settings._asdict()}
+                known["trimmed"] = voyage.time < voyage.state["advised_until"]
                 rows.append(tuple(known[n] if n in known else voyage.state[n] for n in _COLUMNS))
         finished = voyage.step >= steps or bool(voyage.state["finished"])
         result = Result(voyage.measures, finished, np.array(rows, TRACK))

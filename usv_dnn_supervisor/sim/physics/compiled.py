@@ -3,34 +3,37 @@
 import hashlib
 import inspect
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.extending import register_jitable
+from numba.extending import overload, register_jitable
 
 from usv_dnn_supervisor.estimation import drift, estimator, steering
-from usv_dnn_supervisor.guidance import behaviour, envelope, geometry, measures, settings
-from usv_dnn_supervisor.supervisor import situation, timing
+from usv_dnn_supervisor.guidance import (
+    behaviour,
+    envelope,
+    geometry,
+    lines,
+    measures,
+    settings,
+    trim,
+)
+from usv_dnn_supervisor.sim.physics import steering_loops
+from usv_dnn_supervisor.supervisor import situation, watch
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _SHARED = (
-    geometry,
-    behaviour,
-    settings,
-    measures,
-    envelope,
-    timing,
-    steering,
-    drift,
-    estimator,
-    situation,
+    *(geometry, behaviour, settings, measures, lines, envelope, trim),
+    *(steering, drift, estimator, watch, situation),
 )
+_WITH_THE_BANK = ("_follow_steering", "refresh")  # of `estimator`
 
 
 def _cache_directory() -> Path:
@@ -43,33 +46,40 @@ def _cache_directory() -> Path:
     return Path(home) / "usv_dnn_supervisor" / digest
 
 
-def inner(function: Function) -> Function:
-    """Makes a function callable from compiled code."""
-    return cast("Function", register_jitable(error_model="numpy", forceinline=True)(function))
+def inner(function: Function, *, allocates: bool = False) -> Function:
+    """Makes a function callable from compiled code.
+
+    One that makes no array need not count references, which would cost a third of the time.
+    """
+    share = register_jitable(error_model="numpy", forceinline=not allocates, _nrt=allocates)
+    return cast("Function", share(function))
 
 
 def entry(function: Callable[..., Result]) -> Callable[..., Result]:
     """Compiles a function on its first call from Python, and keeps the result on disk."""
-    compile_ = numba.njit(cache=True, nogil=True, error_model="numpy")
+    compile_ = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
     return cast("Callable[..., Result]", compile_(function))
 
 
-def across_cores(work: Callable[[int, int], None], count: int) -> None:
-    """Calls `work(first, last)` over `range(count)` in pieces, on every core that we may use."""
-    cores = numba.config.NUMBA_NUM_THREADS
-    if count < 2 or cores < 2:
-        work(0, count)
-        return
-    pieces = min(count, 8 * cores)
-    edges = [count * piece // pieces for piece in range(pieces + 1)]
+def across_cores(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """Does the work for each item, on every core that we may use. Compiled code frees the GIL."""
+    cores = min(numba.config.NUMBA_NUM_THREADS, len(items))
+    if cores < 2:
+        return list(map(work, items))
     with ThreadPoolExecutor(cores) as pool:
-        list(pool.map(work, edges, edges[1:]))
+        return list(pool.map(work, items))
 
 
 def _share(module: ModuleType) -> None:
     for _, function in inspect.getmembers(module, inspect.isfunction):
-        if function.__module__ == module.__name__:
-            inner(function)
+        if function.__module__ != module.__name__:
+            continue
+        if module is steering and function.__name__ in ("respond", "accumulate"):
+            loops = getattr(steering_loops, function.__name__)
+            options = {"error_model": "numpy", "_nrt": True}
+            overload(function, jit_options=options, strict=False)(lambda *_, form=loops: form)
+        else:
+            inner(function, allocates=module is steering or function.__name__ in _WITH_THE_BANK)
 
 
 numba.config.CACHE_DIR = str(_cache_directory())

@@ -51,11 +51,12 @@ def _drive_hull(setup: Record, state: Record, dt: float) -> None:
     state.thrust += (state.desired_thrust - state.thrust) * follows
     u, v, r = state.surge, state.sway, state.yaw_rate
 
-    split = state.rudder if hull.thruster_arm > 0 else 0.0
+    rudder = state.rudder - clamp(state.rudder, -hull.deadband, hull.deadband) + hull.rudder_offset
+    split = rudder if hull.thruster_arm > 0 else 0.0
     port = clamp((state.thrust + split) / 100, -hull.reverse_share, 1.0) * hull.max_thrust / 2
     starboard = clamp((state.thrust - split) / 100, -hull.reverse_share, 1.0) * hull.max_thrust / 2
     flow = (u / hull.rudder_speed) ** 2 if abs(u) < hull.rudder_speed else 1.0
-    side = hull.rudder_force * flow * state.rudder / 100  # pushes the stern to port
+    side = hull.rudder_force * flow * rudder / 100  # pushes the stern to port
     ahead = port + starboard
     moment = (starboard - port) * hull.thruster_arm - side * hull.rudder_arm
 

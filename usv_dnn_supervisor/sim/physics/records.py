@@ -28,7 +28,7 @@ LAW_CONSTANTS = 4
 HELM_SLIP = 1.0005  # separate programs never quite keep step; this is the slip seen in real logs
 
 
-def _record(*members: str | tuple[Any, ...]) -> np.dtype[np.void]:
+def record_type(*members: str | tuple[Any, ...]) -> "np.dtype[np.void]":
     """A record type, in which a bare name is a float."""
     return np.dtype([(m, float) if isinstance(m, str) else m for m in members], align=True)
 
@@ -38,21 +38,21 @@ def _numbers(kind: Any) -> list[str]:
 
 
 _HULL, _SIM_MARINE, _AUTOPILOT, _SEA = map(_numbers, (Hull, SimMarine, Autopilot, Sea))
-_SETTINGS = _record(*Settings._fields)
-_STRAY = _record("raw", "smooth")
-_PID = _record("integral", ("errors", float, PID_MEMORY), ("ticks", int))
-LEG = _record(*((name, kind) for name, kind in Leg.__annotations__.items()))
-PLAN = _record(*Plan._fields)
+_SETTINGS = record_type(*Settings._fields)
+_STRAY = record_type("raw", "smooth")
+_PID = record_type("integral", ("errors", float, PID_MEMORY), ("ticks", int))
+LEG = record_type(*((name, kind) for name, kind in Leg.__annotations__.items()))
+PLAN = record_type(*Plan._fields)
 
 # What does not change during a voyage.
-SETUP = _record(
+SETUP = record_type(
     ("kinematic", bool),
-    ("hull", _record(*_HULL)),
-    ("sim_marine", _record(*_SIM_MARINE)),
+    ("hull", record_type(*_HULL)),
+    ("sim_marine", record_type(*_SIM_MARINE)),
     ("thrusts", float, MAX_THRUST_POINTS),
     ("speeds", float, MAX_THRUST_POINTS),
-    ("autopilot", _record(*_AUTOPILOT)),
-    ("sea", _record(*_SEA)),
+    ("autopilot", record_type(*_AUTOPILOT)),
+    ("sea", record_type(*_SEA)),
     "helm_period",
     "step_period",
     "autopilot_period",
@@ -66,7 +66,7 @@ SETUP = _record(
 )
 
 # All that does. A copy of it goes on exactly as the original would.
-STATE = _record(
+STATE = record_type(
     *("time", "next_step", "next_helm", "next_autopilot", ("steps", int), ("random", np.uint64)),
     # The true boat; surge and sway are through the water.
     *("x", "y", "yaw", "surge", "sway", "yaw_rate", "rudder", "thrust"),
@@ -78,14 +78,14 @@ STATE = _record(
     *(("heading_pid", _PID), ("speed_pid", _PID)),
     # The helm; `leg` is an index into the legs of all voyages.
     *(("leg", int), ("driving", bool), ("finished", bool), ("captures", int)),
-    *("nearest", "crab", ("settings", _SETTINGS)),
-    # The supervisor.
-    *(("posted", _SETTINGS), ("in_turn", _SETTINGS), ("decided", bool), ("updates", int)),
-    "aligned_s",
+    *("nearest", "crab", ("settings", _SETTINGS), ("updates", int)),
+    *("advice", "advice_weight", "advised_until"),  # the trim behaviour's yaw and share of `pwt`
     # The score.
     *("error", "scored_s", "error_sum", "squared_sum", "timed_sum", "max_error"),
     *("rudder_travel", "sampled_rudder", "next_sample"),
     *(("past_middle", bool), "stretch_error", "stretch_s", "last_stretch"),
+    *("cut", "last_cut", "peak", "last_peak"),  # of the present turn's stretch, and of the last
+    *("line_s", "line_error", "line_rudder", ("on_line", bool)),
     *("closest_ahead", "closest_behind", "closest_left"),
 )
 
@@ -134,7 +134,6 @@ def pack(scenarios: Sequence[Scenario]) -> tuple[Records, Records]:
     states["trail"] = starts[:, None, :]
     states["random"] = [scenario.seed % 2**64 for scenario in scenarios]
     states["settings"] = [scenario.behaviour.settings for scenario in scenarios]
-    states["posted"] = states["in_turn"] = states["settings"]
     states["driving"] = True
     states["nearest"] = math.inf
     first = np.array([(s.behaviour.points or [(0, 0)])[0] for s in scenarios]).reshape(-1, 2)

@@ -4,7 +4,8 @@ import math
 
 from usv_dnn_supervisor.guidance import measures
 from usv_dnn_supervisor.guidance.behaviour import reached
-from usv_dnn_supervisor.guidance.geometry import clamp, distance, wrap
+from usv_dnn_supervisor.guidance.geometry import along_track, clamp, cross_track, distance, wrap
+from usv_dnn_supervisor.guidance.lines import on_line
 from usv_dnn_supervisor.guidance.measures import tracking_error
 from usv_dnn_supervisor.sim.physics import autopilot, laws, motion
 from usv_dnn_supervisor.sim.physics.compiled import inner
@@ -16,6 +17,8 @@ TIME_UP, FIX, ORDER, MOVED_ON, FINISHED = range(5)
 # The rudder is sampled once a second, by a clock that is not the navigation's: in step with that,
 # every sample would fall on the same part of the derivative's answer to a fix.
 SAMPLE_S = 1.003
+# The helm scales a behaviour's utility of a course to its range, and gives half its weight to that.
+UTILITY_RANGE, COURSE_SHARE = 117.5, 0.5
 
 
 @inner
@@ -32,8 +35,13 @@ def stretch_error(state: Record) -> float:
 
 @inner
 def _begin_stretch(state: Record) -> None:
-    state.last_stretch = stretch_error(state)
-    state.past_middle, state.stretch_error, state.stretch_s = True, 0.0, 0.0
+    state.last_stretch, state.last_cut, state.last_peak = (
+        stretch_error(state),
+        state.cut,
+        state.peak,
+    )
+    state.stretch_error = state.stretch_s = state.cut = state.peak = 0.0
+    state.past_middle = True
 
 
 @inner
@@ -58,6 +66,21 @@ def _whole_degrees(course: float, yaw: float) -> float:
 
 
 @inner
+def _utility(course: float, wanted: float, yaw: float) -> float:
+    """What the waypoint behaviour makes of a course, as in `_whole_degrees`."""
+    off = abs(math.degrees(wrap(course - yaw)))
+    liking = 20 - 5 * off / 30 if off < 30 else 15 - 15 * (off - 30) / 180
+    return liking + 100 * (1 - abs(wrap(course - wanted)) / math.pi)
+
+
+@inner
+def _takes_advice(state: Record, own: float) -> bool:
+    """Whether the trim behaviour's weight makes up for what the waypoint behaviour loses."""
+    lost = _utility(own, own, state.fix_yaw) - _utility(state.advice, own, state.fix_yaw)
+    return bool(COURSE_SHARE * lost / UTILITY_RANGE < state.advice_weight)
+
+
+@inner
 def _helm(setup: Record, state: Record, legs: Records) -> int:
     event, leg = ORDER, legs[state.leg]
     if _reached(setup, state, leg):
@@ -73,7 +96,10 @@ def _helm(setup: Record, state: Record, legs: Records) -> int:
         event, leg = MOVED_ON, legs[state.leg]
         state.nearest = distance(state.fix_x, state.fix_y, leg.end_x, leg.end_y)
     state.heard_yaw, state.order_time = state.desired_yaw, state.time
-    state.desired_yaw = _whole_degrees(laws.course(setup, state, leg), state.fix_yaw)
+    course = laws.course(setup, state, leg)
+    state.desired_yaw = _whole_degrees(course, state.fix_yaw)
+    if state.time < state.advised_until and _takes_advice(state, course):
+        state.desired_yaw = state.advice
     state.desired_speed = leg.speed
     return event
 
@@ -85,6 +111,8 @@ def _score(state: Record, leg: Record, dt: float) -> None:
     state.closest_behind = min(state.closest_behind, distance(x, y, leg.start_x, leg.start_y))
     if not state.past_middle and measures.past_middle(leg, x, y):
         _begin_stretch(state)
+    if not leg.repeated:
+        state.cut = max(state.cut, measures.corner_cut(leg, state.past_middle, x, y))
     if not leg.follows_line:
         return
     state.error = error = tracking_error(leg, x, y)
@@ -92,7 +120,12 @@ def _score(state: Record, leg: Record, dt: float) -> None:
     state.error_sum += error * dt
     state.squared_sum += error * error * dt
     state.timed_sum += (state.scored_s - dt / 2) * error * dt
-    state.max_error = max(state.max_error, error)
+    state.max_error, state.peak = max(state.max_error, error), max(state.peak, error)
+    ax, ay, bx, by = leg.start_x, leg.start_y, leg.end_x, leg.end_y
+    state.on_line = on_line(distance(ax, ay, bx, by), along_track(ax, ay, bx, by, x, y))
+    if state.on_line:
+        state.line_error += abs(cross_track(ax, ay, bx, by, x, y)) * dt
+        state.line_s += dt
     if measures.counts_for_level(leg, x, y):
         state.stretch_error += error * dt
         state.stretch_s += dt
@@ -101,7 +134,9 @@ def _score(state: Record, leg: Record, dt: float) -> None:
 @inner
 def _sample_rudder(state: Record) -> None:
     if state.driving and state.scored_s > 0:
-        state.rudder_travel += abs(state.desired_rudder - state.sampled_rudder)
+        travel = abs(state.desired_rudder - state.sampled_rudder)
+        state.rudder_travel += travel
+        state.line_rudder += travel * state.on_line
     state.sampled_rudder = state.desired_rudder
     state.next_sample += SAMPLE_S
 

@@ -83,6 +83,8 @@ class Hull:
     max_rudder_rate: float = 0.0  # rudder a second; 0 is no limit
     actuator_lag: float = 0.2
     wind_arm: float = 0.0  # how far forward of the centre of mass a beam wind pushes
+    rudder_offset: float = 0.0  # the rudder that it acts as if it had, when it is ordered none
+    deadband: float = 0.0  # so much of any rudder order is lost
 
 
 @dataclass(frozen=True)

@@ -68,10 +68,16 @@ def draw_hull(random: Random, length: float, speed: float) -> Hull:
     )
 
 
-def draw_hull_boat(random: Random, name: str, length: float) -> tuple[Boat, float]:
-    """A boat with inertia and an autopilot that is plausibly tuned, and its cruising speed."""
+def draw_hull_boat(
+    random: Random, name: str, length: float, rudder_rate: float = 0.0
+) -> tuple[Boat, float]:
+    """A boat with inertia and an autopilot that is plausibly tuned, and its cruising speed.
+
+    With a `rudder_rate` it has that limit, and not the family's.
+    """
     speed = round(clamp(length**0.42 * random.uniform(0.7, 1.6), 0.7, 5.0), 1)
     hull = draw_hull(random, length, speed)
+    hull = replace(hull, max_rudder_rate=rudder_rate or hull.max_rudder_rate)
     steps_per_fix, late_steps = random.choice((1, 1, 2, 2, 2, 5)), random.choice((0, 1, 1, 2, 4))
     taste = Taste(
         briskness=spread(random, 0.4, 2.0),

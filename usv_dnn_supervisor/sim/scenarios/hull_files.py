@@ -18,7 +18,7 @@ HULLS = Path(__file__).parents[1] / "hulls"
 PUBLISHED = tuple(sorted(path.stem for path in HULLS.glob("*.yaml")))
 
 STEP_RATE, STEPS_PER_FIX, LATE_STEPS = 10.0, 2, 1  # navigation at 5 Hz, 0.1 s late
-_SIGNED = ("weathervane", "wind_arm")
+_SIGNED = ("weathervane", "wind_arm", "rudder_offset")
 _POSITIVE = ("surge_mass", "sway_mass", "yaw_inertia", "max_thrust", "rate")
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from usv_dnn_supervisor.moos.files.bhv import BehaviourFile, WaypointBlock, key_of, read_bhv
 from usv_dnn_supervisor.moos.files.lines import Line
 from usv_dnn_supervisor.moos.files.mission import Config, Mission, read_mission
+from usv_dnn_supervisor.moos.files.trim_block import find_trim
 from usv_dnn_supervisor.sim.scenarios.boat import Boat
 from usv_dnn_supervisor.sim.scenarios.mission_boat import (
     helm_speed,
@@ -52,6 +53,7 @@ class MissionScenario:
     scenario: Scenario
     not_modelled: tuple[str, ...]  # each names its file and line
     notes: tuple[str, ...]
+    trims: bool = False  # it has a trim block that the bridge would use
 
 
 def mission_scenario(
@@ -85,7 +87,12 @@ def mission_scenario(
     )
     scenario = _within_limit(scenario, block)
     notes = list(_notes(mission, scenario, block, file))
-    return MissionScenario(scenario, tuple(_not_modelled(mission, block, file)), tuple(notes))
+    trim = find_trim(file)
+    notes += filter(None, [obstacle := trim and trim.obstacle(block)])
+    if trim and not obstacle:
+        file = replace(file, others=tuple(other for other in file.others if other != trim.block))
+    not_modelled = tuple(_not_modelled(mission, block, file))
+    return MissionScenario(scenario, not_modelled, tuple(notes), obstacle == "")
 
 
 def _file_lines(helm: Config) -> list[Line]:

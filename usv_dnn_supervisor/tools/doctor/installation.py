@@ -8,13 +8,16 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryFile
 
+import numpy as np
+
 from usv_dnn_supervisor.estimation import estimator
 from usv_dnn_supervisor.estimation.fix import Fix
 from usv_dnn_supervisor.guidance.behaviour import Behaviour, Leg
 from usv_dnn_supervisor.guidance.settings import Plan, Settings
 from usv_dnn_supervisor.runtime.parameters import USUAL_LENGTH, Parameters
 from usv_dnn_supervisor.runtime.requirements import require_ros
-from usv_dnn_supervisor.supervisor.situation import Situation, describe
+from usv_dnn_supervisor.supervisor.situation import Situation
+from usv_dnn_supervisor.supervisor.turn_tracker import TurnTracker
 from usv_dnn_supervisor.tools.doctor.finding import Finding
 
 _CORNER = Behaviour("", ((0.0, 0.0), (80.0, 0.0), (80.0, 80.0)), 2.0, Settings(8.0, 1.0, 5.0))
@@ -41,15 +44,17 @@ def models(config: Parameters) -> Iterator[Finding]:
     from usv_dnn_supervisor.supervisor.decision import Supervisor
 
     supervisor = Supervisor(config.model)
-    fix, state = Fix(0.0, 20.0, 0.0, 0.0, 2.0), estimator.new_state(USUAL_LENGTH)
-    turn = Situation(*map(float, describe(_CORNER.leg(1, (0.0, 0.0)), fix, state)))
+    tracker = TurnTracker(USUAL_LENGTH)
+    tracker.follow(leg := _CORNER.leg(1, (0.0, 0.0)), 1)
+    turn = tracker.hear_fix(Fix(0.0, leg.end_x - 5, leg.end_y, 0.0, leg.speed))
+    assert turn  # so near to its waypoint, a turn is due at once
     if (reason := supervisor(turn).reason).endswith("gave no number"):
         yield Finding("models", "fail", reason)
         return
     plan = Plan.holding(turn.settings)
     calls = (
         lambda: supervisor.predictor.forecast(turn, plan),
-        lambda: supervisor.estimator.propose(turn),
+        lambda: supervisor.estimator.wishes(np.array([turn])),
     )
     first, second = (1e6 * statistics.median(timeit.repeat(c, number=1, repeat=500)) for c in calls)
     text = f"{config.model}: DNN-1 takes {first:.0f} us, and DNN-2 {second:.0f} us"

@@ -48,13 +48,8 @@ def run_study(data: Dataset, scenario: Scenario, seeds: Sequence[int], effort: f
     split, schedule = Split.of(data), SCHEDULE.scaled(effort)
     # The slowest first, so that the cores end together.
     shapes = sorted({*TABLE_3, *TABLE_4, SHALLOW}, key=sum, reverse=True)
-    trials: dict[Widths, Trial] = {}
-
-    def work(first: int, last: int) -> None:
-        for widths in shapes[first:last]:
-            trials[widths] = try_shape(split, widths, seeds, schedule)
-
-    across_cores(work, len(shapes))
+    tried = across_cores(lambda widths: try_shape(split, widths, seeds, schedule), shapes)
+    trials = dict(zip(shapes, tried, strict=True))
     dnn1s = trials[DNN1_WIDTHS].pretrained.networks
     runs = [Run(seed) for seed in seeds]
     dnn2s = fit(dnn2_task(split), runs, DNN2_SCHEDULE.scaled(effort), STARTS)

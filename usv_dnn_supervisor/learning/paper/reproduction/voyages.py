@@ -1,9 +1,7 @@
 """What the study sails: the sweeps of Figures 13 and 14, and the voyage of Tables 6 and 7."""
 
 import math
-import tempfile
 from dataclasses import asdict
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -11,14 +9,13 @@ from numpy.typing import NDArray
 
 from usv_dnn_supervisor.guidance.geometry import Array
 from usv_dnn_supervisor.guidance.measures import level_of
-from usv_dnn_supervisor.learning.export import NUMPY, Network, to_onnx
+from usv_dnn_supervisor.learning.export import NUMPY, Network, as_supervisor
 from usv_dnn_supervisor.learning.paper.networks import DNN1_INPUTS
 from usv_dnn_supervisor.learning.paper.reproduction.shapes import Trial
 from usv_dnn_supervisor.learning.paper.turns import RANGES, one_turn, sail_turns
 from usv_dnn_supervisor.sim.batch.sailing import Result, sail
 from usv_dnn_supervisor.sim.scenarios.missions import TABLE_1
 from usv_dnn_supervisor.sim.scenarios.scenario import Scenario
-from usv_dnn_supervisor.supervisor.decision import Supervisor
 
 POINTS = 90
 # The one that is not swept stays here. At 2 m/s, every angle would have the same level.
@@ -79,11 +76,8 @@ class Race(NamedTuple):
 
 def race(scenario: Scenario, dnn1: Network, dnn2: Network) -> Race:
     """The networks act as on a boat: as ONNX files, through the nodes' decision code."""
-    with tempfile.TemporaryDirectory() as directory:
-        Path(directory, "dnn1.onnx").write_bytes(to_onnx(dnn1))
-        Path(directory, "dnn2.onnx").write_bytes(to_onnx(dnn2))
-        supervisor = Supervisor(directory)
+    supervisor = as_supervisor(dnn1=dnn1, dnn2=dnn2)
     alone, supervised = (
-        sail([scenario], on, record=True)[0] for on in (supervisor.in_shadow, supervisor)
+        sail([scenario], supervisor, record=True, shadow=shadow)[0] for shadow in (True, False)
     )
     return Race(scenario, alone, supervised)

@@ -353,6 +353,7 @@ def test_a_suffixed_status_and_a_second_behaviour_that_steers_for_a_while(missio
 def test_a_greedy_tour_is_followed_in_the_helms_order(mission):
     shown = helm_strings.parse_settings(mission.texts("BHV_SETTINGS")[0]).behaviour
     assert shown.points[0] == (70, 0)
+    mission.until(lambda: mission.texts("VIEW_MARKER"))
     assert "x=0.00,y=-60.00" in [t for t in mission.texts("VIEW_MARKER") if "msg=" in t][-1]
     assert mission.texts("WPT_UPDATE")[0] == ASK
 

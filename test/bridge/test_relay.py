@@ -84,3 +84,19 @@ def test_a_jump_that_a_filter_spreads_or_that_passes_for_speed_is_caught(rate, s
         if relay.trusts(Fix(now, 2 * now + off, 0, 0, speed), now, 1.0):
             furthest = max(furthest, off)
     assert furthest < 20
+
+
+@pytest.mark.parametrize("fault", ["navigation stops", "mail is late", "no MOOSDB"])
+def test_orders_say_stop_with_navigation_in_moos_too(rig, monkeypatch, fault):
+    speeds = []
+    rig.retuned().planner = lambda report: speeds.extend(order.speed for order in report.orders)
+    if fault == "navigation stops":
+        monkeypatch.setattr(programs, "navigation_posts", lambda *_: [])
+    elif fault == "mail is late":
+        rig.delay = 4
+    else:
+        rig.disconnect()
+    rig.run(3)
+    speeds.clear()
+    rig.run(10)
+    assert set(speeds) == {0}

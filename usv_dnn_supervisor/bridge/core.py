@@ -15,7 +15,7 @@ from usv_dnn_supervisor.bridge.connection import Connection
 from usv_dnn_supervisor.bridge.helm.state import SILENCE_S, HelmState
 from usv_dnn_supervisor.bridge.helm.status import HelmStatus, status_of
 from usv_dnn_supervisor.bridge.ledger.store import LedgerStore
-from usv_dnn_supervisor.bridge.relay import Relay
+from usv_dnn_supervisor.bridge.relay import OrderGate, Relay
 from usv_dnn_supervisor.bridge.turn_plans import Allowance, Receipt, TurnDecision, TurnPlans
 from usv_dnn_supervisor.bridge.writers import OtherWriters
 from usv_dnn_supervisor.estimation.fix import Fix, Order
@@ -61,6 +61,7 @@ class Bridge:
         self.fault = ""  # of the other nodes; while there is one we neither follow nor act
         self.vehicle = ""
         self.relay: Relay | None = None  # with `post_navigation`
+        self.gate = OrderGate()
         self.clock, self.store = clock, LedgerStore(state_dir, port)
         self._ledger = self.store.ledger
         self.helm, self._writers = HelmState(blocks), OtherWriters()
@@ -139,9 +140,7 @@ class Bridge:
             self._show(live, report, now)
             report = report._replace(fixes=live.navigation.fixes, orders=live.navigation.orders)
             live.navigation.fixes, live.navigation.orders = [], []
-        if self.relay:
-            late = self.clock.lag > self.clock.lag_limit
-            report = report._replace(orders=self.relay.orders(report.orders, time, now, late=late))
+        report = report._replace(orders=self._gated(report, now))
         if connection:
             connection.ask_for_echo(now)
             report = report._replace(posts=connection.outbox.take(time))
@@ -150,6 +149,13 @@ class Bridge:
     def warnings(self) -> dict[str, str]:
         """What the operator should know besides the status, by subject; empty where nothing."""
         return {"ledger": self.store.fault or self.store.damage, "decision": self._turns.fault}
+
+    def _gated(self, report: BridgeReport, now: float) -> list[Order]:
+        """Our own fixes count once they are back from the MOOSDB."""
+        sound = report.fixes and math.isfinite(sum(report.fixes[-1]))
+        if sound and not (self.relay and self.relay.fault(now)):
+            self.gate.navigated_at = now
+        return self.gate.orders(report.orders, self.clock, now)
 
     def _follow(self, live: Connection | None, time: float, now: float) -> None:
         self._confirm()  # before the leg changes: one tick can take an update and move on

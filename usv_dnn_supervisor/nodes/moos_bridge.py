@@ -70,7 +70,7 @@ class MoosBridge(SupervisorNode):
         """Puts the mission's settings back, or says that they are still owed."""
         with self._service.event() as bridge:
             retuned, self._closing = bridge.owed, True
-            for order in bridge.relay.stop(self._time()) if bridge.relay else ():
+            for order in bridge.gate.stop(self._time()) if bridge.relay else ():
                 self._orders.publish(to_message(msg.Order, order))
         if owed := self._service.close():
             self.get_logger().warning(

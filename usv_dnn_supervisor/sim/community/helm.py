@@ -87,8 +87,8 @@ class SimulatedHelm:
         return event
 
     def read_mail(self) -> None:
-        """Takes its mail in the order of its stamps; updates are kept for the next tick."""
-        for message in sorted(self._database.collect(NAME), key=lambda message: message.time):
+        """Takes its mail in the order of its stamps, to 1 ms; updates wait for the next tick."""
+        for message in sorted(self._database.collect(NAME), key=lambda m: round(m.time, 3)):
             switch = {"true": True, "false": False}.get(message.text.lower())
             if message.key in _OVERRIDES:
                 self.driving = self.driving if switch is None else not switch

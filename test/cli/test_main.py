@@ -48,7 +48,7 @@ def test_bad_input_gives_one_line(arguments, status, cause):
 
 @pytest.mark.parametrize(
     ("absent", "command", "advice"),
-    [("numba", "demo", "pip install '.[sim]'"), ("rclpy", "run", "source your ROS 2 workspace")],
+    [("jinja2", "demo", "pip install '.[sim]'"), ("rclpy", "run", "source your ROS 2 workspace")],
 )
 def test_a_missing_package_is_named_with_its_cure(absent, command, advice):
     done = python(

@@ -39,14 +39,14 @@ def command(model: str, time_warp: float, out: Path, as_json: bool) -> None:
     each talks to its boat's MOOSDB through a socket.
     """
     require_ros()
+    import jinja2  # noqa: F401  # if the report cannot be written, say so before the voyages
+
     from usv_dnn_supervisor.supervisor.decision import Supervisor
-    from usv_dnn_supervisor.tools.demo.experiment import compile_vessel, sail_together
+    from usv_dnn_supervisor.tools.demo.experiment import sail_together
 
     Supervisor(model)  # a bad model is refused here, in one line
     models = {"unsupervised": None, "supervised": model}
     models |= {"paper": "paper"} if model != "paper" else {}
-    _output.echo("Preparing the simulator; the first time, it is compiled.", err=True)
-    compile_vessel()
     _output.echo(f"Sailing {len(models)} boats at {time_warp:g} times real time.", err=True)
     voyages = sail_together(models, time_warp)
 

@@ -23,7 +23,7 @@ class GuestHull:
     """Takes rudder and thrust, and posts `NAV_*`. It lies at its start until it gets thrust."""
 
     def __init__(self, boat: Boat, start: Start, sea: Sea) -> None:
-        """Compiles what it needs, so make it before connecting."""
+        """The hull at its start, with no helm."""
         self.voyage = SteppedVoyage(
             Scenario(boat, Behaviour("none", (start[:2],), 0.0), start, sea)
         )

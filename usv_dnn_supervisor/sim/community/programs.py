@@ -31,7 +31,6 @@ class Programs:
         """The helm is parked."""
         self._scenario, self._template = scenario, template
         self.voyage = SteppedVoyage(scenario)
-        self.voyage.advance(0.0)  # has the step compiled now, before anyone waits on us
         self.helm = SimulatedHelm(self.voyage, database, template)
         self.database = database
         database.join(NAME)

@@ -1,4 +1,4 @@
-"""One boat, stepped event by event from Python: for the live vessel, and for replaying updates."""
+"""One boat, stepped event by event as plain Python: for the live vessel, and to replay updates."""
 
 import math
 from enum import IntEnum
@@ -11,8 +11,7 @@ from usv_dnn_supervisor.guidance.measures import Measures
 from usv_dnn_supervisor.guidance.settings import Settings
 from usv_dnn_supervisor.sim.batch.fleet import measures_of
 from usv_dnn_supervisor.sim.physics import step
-from usv_dnn_supervisor.sim.physics.compiled import entry
-from usv_dnn_supervisor.sim.physics.records import LEG, Record, Records, pack
+from usv_dnn_supervisor.sim.physics.records import LEG, Record, by_attribute, pack
 from usv_dnn_supervisor.sim.scenarios.scenario import Scenario
 
 
@@ -26,18 +25,14 @@ class Event(IntEnum):
     FINISHED = step.FINISHED  # a tick at which it reached the last
 
 
-@entry
-def _advance(setups: Records, states: Records, legs: Records, until: float) -> int:
-    return step.advance(setups[0], states[0], legs, until)
-
-
 class SteppedVoyage:
     """A boat under its helm. `state` has the fields of `records.STATE`, by name."""
 
     def __init__(self, scenario: Scenario) -> None:
         """The boat at its start, at time 0, with the helm driving."""
-        self._setups, self._states = pack([scenario])
-        self.state: Record = self._states[0]
+        setups, states = pack([scenario])
+        self.state: Record = states[0]
+        [self._setup], [self._state] = by_attribute(setups), by_attribute(states)
         self._closest: list[float] = []
         self.behaviour = scenario.behaviour
         self.restart_route(scenario.behaviour)
@@ -70,7 +65,7 @@ class SteppedVoyage:
 
     def advance(self, until: float = math.inf) -> Event:
         """Sails on to the next fix or tick of the helm, but not past `until`."""
-        event = Event(_advance(self._setups, self._states, self._legs, float(until)))
+        event = Event(step.advance(self._setup, self._state, self._legs, float(until)))
         if event in (Event.MOVED_ON, Event.FINISHED):
             if self.step > self._first_step:
                 self._closest[-1] = float(self.state["closest_left"])
@@ -107,7 +102,7 @@ class SteppedVoyage:
         self.state["desired_rudder"], self.state["desired_thrust"] = rudder, thrust
 
     def _lay_legs(self) -> None:
-        """The compiled step needs only the active leg and the next, so a route may be endless."""
+        """The step needs only the active leg and the next, so a route may be endless."""
         legs = [self.behaviour.leg(self.step + ahead, self._origin) for ahead in (0, 1)]
-        self._legs = np.array(legs, LEG)
+        self._legs = by_attribute(np.array(legs, LEG))
         self.state["leg"], self.state["settings"] = 0, self.behaviour.settings

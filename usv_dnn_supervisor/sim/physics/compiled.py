@@ -1,87 +1,68 @@
-"""Compiles the simulator, and with it the plain functions that the boat runs as Python."""
+"""Marks the simulator's functions for numba, and runs them as Python where it is not installed.
 
-import hashlib
-import inspect
-import os
+Importing this does not import numba: the first call of an `entry` does.
+"""
+
+import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
-from types import ModuleType
-from typing import Any, TypeVar, cast
+from functools import cache, partial, wraps
+from importlib.util import find_spec
+from typing import Any, TypeVar
 
-import numba
-from numba.extending import overload, register_jitable
-
-from usv_dnn_supervisor.estimation import drift, estimator, steering
-from usv_dnn_supervisor.guidance import (
-    behaviour,
-    envelope,
-    geometry,
-    lines,
-    measures,
-    settings,
-    trim,
-)
-from usv_dnn_supervisor.sim.physics import steering_loops
-from usv_dnn_supervisor.supervisor import situation, watch
+from usv_dnn_supervisor.sim.physics.records import by_attribute
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_SHARED = (
-    *(geometry, behaviour, settings, measures, lines, envelope, trim),
-    *(steering, drift, estimator, watch, situation),
-)
-_WITH_THE_BANK = ("_follow_steering", "refresh")  # of `estimator`
+_inner_functions: list[Callable[..., Any]] = []
+_one_at_a_time = threading.Lock()
 
 
-def _cache_directory() -> Path:
-    """Named after all compiled source: numba notices a change only in an entry point's own file."""
-    files = [Path(inspect.getfile(module)) for module in _SHARED]
-    for folder in ("physics", "batch"):
-        files += sorted((Path(__file__).parents[1] / folder).glob("*.py"))
-    digest = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:16]
-    home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-    return Path(home) / "usv_dnn_supervisor" / digest
-
-
-def inner(function: Function, *, allocates: bool = False) -> Function:
-    """Makes a function callable from compiled code.
-
-    One that makes no array need not count references, which would cost a third of the time.
-    """
-    share = register_jitable(error_model="numpy", forceinline=not allocates, _nrt=allocates)
-    return cast("Function", share(function))
+def inner(function: Function) -> Function:
+    """Makes a function callable from compiled code. It must make no array."""
+    _inner_functions.append(function)
+    return function
 
 
 def entry(function: Callable[..., Result]) -> Callable[..., Result]:
-    """Compiles a function on its first call from Python, and keeps the result on disk."""
-    compile_ = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
-    return cast("Callable[..., Result]", compile_(function))
+    """Compiles a function of arrays on its first call from Python, and keeps the result on disk."""
+
+    @cache
+    def fastest() -> Callable[..., Result]:
+        if find_spec("numba") is None:
+            return partial(as_python, function)
+        from usv_dnn_supervisor.sim.physics import compiler
+
+        return compiler.compile_entry(function, _inner_functions)
+
+    @wraps(function)
+    def call(*arrays: Any) -> Result:
+        with _one_at_a_time:
+            form = fastest()
+        return form(*arrays)
+
+    return call
+
+
+def as_python(function: Callable[..., Result], *arrays: Any) -> Result:
+    """Calls what would be compiled, on the same arrays."""
+    return function(*(by_attribute(array) if array.dtype.names else array for array in arrays))
 
 
 def across_cores(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """Does the work for each item, on every core that we may use. Compiled code frees the GIL."""
-    cores = min(numba.config.NUMBA_NUM_THREADS, len(items))
+    cores = min(_cores(), len(items))
     if cores < 2:
         return list(map(work, items))
     with ThreadPoolExecutor(cores) as pool:
         return list(pool.map(work, items))
 
 
-def _share(module: ModuleType) -> None:
-    for _, function in inspect.getmembers(module, inspect.isfunction):
-        if function.__module__ != module.__name__:
-            continue
-        if module is steering and function.__name__ in ("respond", "accumulate"):
-            loops = getattr(steering_loops, function.__name__)
-            options = {"error_model": "numpy", "_nrt": True}
-            overload(function, jit_options=options, strict=False)(lambda *_, form=loops: form)
-        else:
-            inner(function, allocates=module is steering or function.__name__ in _WITH_THE_BANK)
+def _cores() -> int:
+    if find_spec("numba") is None:
+        return 1
+    import numba
 
-
-numba.config.CACHE_DIR = str(_cache_directory())
-for _module in _SHARED:
-    _share(_module)
+    return int(numba.config.NUMBA_NUM_THREADS)

@@ -12,6 +12,12 @@ LEEWAY = 0.02  # share of the wind's speed; for a boat with no mass on which to 
 
 
 @inner
+def _squared(value: float) -> float:
+    """As numba does it; Python's own power may differ in the last bit."""
+    return value * value
+
+
+@inner
 def _move_rudder(state: Record, max_rate: float, dt: float) -> float:
     change = clamp(state.desired_rudder, -100.0, 100.0) - state.rudder
     return clamp(change, -max_rate * dt, max_rate * dt) if max_rate > 0 else float(change)
@@ -55,15 +61,15 @@ def _drive_hull(setup: Record, state: Record, dt: float) -> None:
     split = rudder if hull.thruster_arm > 0 else 0.0
     port = clamp((state.thrust + split) / 100, -hull.reverse_share, 1.0) * hull.max_thrust / 2
     starboard = clamp((state.thrust - split) / 100, -hull.reverse_share, 1.0) * hull.max_thrust / 2
-    flow = (u / hull.rudder_speed) ** 2 if abs(u) < hull.rudder_speed else 1.0
+    flow = _squared(u / hull.rudder_speed) if abs(u) < hull.rudder_speed else 1.0
     side = hull.rudder_force * flow * rudder / 100  # pushes the stern to port
     ahead = port + starboard
     moment = (starboard - port) * hull.thruster_arm - side * hull.rudder_arm
 
     if sea.wind_east != 0 or sea.wind_north != 0:
         cos, sin = math.cos(state.yaw), math.sin(state.yaw)
-        wind = math.sqrt(sea.wind_east**2 + sea.wind_north**2)
-        pressure = WIND_PRESSURE * wind * (1 + state.gust) ** 2
+        wind = math.sqrt(_squared(sea.wind_east) + _squared(sea.wind_north))
+        pressure = WIND_PRESSURE * wind * _squared(1 + state.gust)
         abeam = pressure * hull.side_area * (sea.wind_north * cos - sea.wind_east * sin)
         ahead += pressure * hull.front_area * (sea.wind_east * cos + sea.wind_north * sin)
         side += abeam
@@ -107,17 +113,16 @@ def move(setup: Record, state: Record) -> None:
     if setup.kinematic:
         speed = min(speed, setup.sim_marine.max_reported_speed)
     state.steps += 1
-    slot, trail = state.steps % TRAIL, state.trail
-    trail[slot, 0], trail[slot, 1] = state.x, state.y
-    trail[slot, 2], trail[slot, 3] = state.yaw, speed
+    now = state.trail[state.steps % TRAIL]
+    now[0], now[1], now[2], now[3] = state.x, state.y, state.yaw, speed
 
 
 @inner
 def navigate(setup: Record, state: Record) -> None:
     """Takes a fix: late, noisy, and off by the compass's error."""
-    slot, trail = (state.steps - setup.late_steps) % TRAIL, state.trail
-    state.fix_x, state.fix_y = trail[slot, 0], trail[slot, 1]
-    state.fix_yaw, state.fix_speed = trail[slot, 2] + setup.compass_error, trail[slot, 3]
+    then = state.trail[(state.steps - setup.late_steps) % TRAIL]
+    state.fix_x, state.fix_y = then[0], then[1]
+    state.fix_yaw, state.fix_speed = then[2] + setup.compass_error, then[3]
     spread, dt = setup.sea.position_noise, setup.step_period * setup.steps_per_fix
     if spread > 0:
         state.fix_x += noise.stray(state, state.stray_east, spread, dt)

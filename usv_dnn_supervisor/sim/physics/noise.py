@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from usv_dnn_supervisor.sim.physics.compiled import inner
 from usv_dnn_supervisor.sim.physics.records import Record
 
@@ -13,21 +11,20 @@ SMOOTHING_S = 1.0
 JITTER = 0.1  # the part of it that is new at every fix
 WAVE_DAMPING = 0.1
 
-_GOLDEN, _MIX_1, _MIX_2 = map(
-    np.uint64, (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
-)
+_GOLDEN, _MIX_1, _MIX_2 = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB
+_64_BITS = 2**64 - 1
 
 
 @inner
 def normal(state: Record) -> float:
     """Nearly a standard normal number: the sum of the four quarters of one SplitMix64 draw."""
-    state.random += _GOLDEN
-    bits = (state.random ^ (state.random >> np.uint64(30))) * _MIX_1
-    bits = (bits ^ (bits >> np.uint64(27))) * _MIX_2
-    bits ^= bits >> np.uint64(31)
+    state.random = bits = (state.random + _GOLDEN) & _64_BITS
+    bits = ((bits ^ (bits >> 30)) * _MIX_1) & _64_BITS
+    bits = ((bits ^ (bits >> 27)) * _MIX_2) & _64_BITS
+    bits ^= bits >> 31
     total = 0
     for shift in range(0, 64, 16):
-        total += int(np.int64((bits >> np.uint64(shift)) & np.uint64(0xFFFF)))
+        total += (bits >> shift) & 0xFFFF
     return (total / 0xFFFF - 2) * math.sqrt(3)
 
 
@@ -55,7 +52,8 @@ def stir(state: Record, sea: Record, dt: float) -> float:
     if sea.wave_yaw == 0:
         return 0.0
     frequency = math.tau / sea.wave_period
-    push = sea.wave_yaw * math.sqrt(4 * WAVE_DAMPING * frequency**3 * dt) * normal(state)
+    cubed = frequency * frequency * frequency
+    push = sea.wave_yaw * math.sqrt(4 * WAVE_DAMPING * cubed * dt) * normal(state)
     pull = frequency * (2 * WAVE_DAMPING * state.wave_rate + frequency * state.wave)
     state.wave_rate += push - pull * dt
     state.wave += state.wave_rate * dt

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import fields
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -31,6 +32,17 @@ HELM_SLIP = 1.0005  # separate programs never quite keep step; this is the slip 
 def record_type(*members: str | tuple[Any, ...]) -> "np.dtype[np.void]":
     """A record type, in which a bare name is a float."""
     return np.dtype([(m, float) if isinstance(m, str) else m for m in members], align=True)
+
+
+def by_attribute(records: Records) -> Records:
+    """The same memory, with each field an attribute, as compiled code has them.
+
+    These are C structures, whose fields Python reads many times faster than a `numpy.recarray`'s.
+    """
+    return (_structure(records.dtype) * len(records)).from_buffer(records.view(np.uint8))
+
+
+_structure = cache(np.ctypeslib.as_ctypes_type)
 
 
 def _numbers(kind: Any) -> list[str]:

@@ -19,16 +19,10 @@ from usv_dnn_supervisor.tools.reporting import reported_voyage
 START_TIMEOUT_S = 60.0
 
 
-def compile_vessel() -> None:
-    """Has the simulator compiled, or loaded from its cache, once for all the boats."""
-    with Vessel(paper_scenario(), 1.0):
-        pass
-
-
 def sail_together(models: Mapping[str, str | None], time_warp: float) -> list[Voyage]:
     """One voyage for each name, under that model or, for None, with no supervisor."""
     keep_to_this_machine()
-    # Forked, so that each has the compiled simulator. This process has not started ROS.
+    # Forked, so that each need not import all this again. This process has not started ROS.
     forked = multiprocessing.get_context("fork")
     with ProcessPoolExecutor(len(models), forked, end_with, (os.getpid(),)) as pool:
         return list(pool.map(_sail, models, models.values(), [time_warp] * len(models)))

@@ -1,6 +1,7 @@
 """All that the networks are told about the coming turn."""
 
 import math
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -108,6 +109,13 @@ class Situation(NamedTuple):
 
 def describe(leg: Leg, fix: Fix, state: EstimatorState, watch: Watch) -> Situation:
     """The turn at the end of this leg, for a boat at this fix."""
+    turn = SimpleNamespace()
+    describe_in(turn, leg, fix, state, watch)
+    return Situation(**vars(turn))
+
+
+def describe_in(turn: Any, leg: Leg, fix: Fix, state: EstimatorState, watch: Watch) -> None:
+    """Sets every field of a `Situation` on `turn`, which in the simulator is a record."""
     ax, ay, bx, by, x, y = leg.from_x, leg.from_y, leg.end_x, leg.end_y, fix.x, fix.y
     angle = turn_angle(ax, ay, bx, by, leg.out_x, leg.out_y)
     behind = turn_angle(leg.behind_x, leg.behind_y, ax, ay, bx, by)
@@ -121,77 +129,77 @@ def describe(leg: Leg, fix: Fix, state: EstimatorState, watch: Watch) -> Situati
     through_water = leg.speed * max(state.straight_speed, 0.5)
     own_course = helm_course(leg, x, y, watch.lead, watch.damper)
     off_behind = cross_track(leg.behind_x, leg.behind_y, ax, ay, x, y)
-    return Situation(
-        speed=leg.speed,
-        angle=abs(angle),
-        next_angle=side * leg.next_angle,
-        leg_in=min(distance(ax, ay, bx, by), horizon),
-        leg_out=min(distance(bx, by, leg.out_x, leg.out_y), horizon),
-        to_go=min(distance(x, y, bx, by), horizon),
-        lead=leg.lead,
-        damper=leg.damper,
-        capture_radius=leg.capture_radius,
-        slip_radius=leg.slip_radius,
-        capture_line=1.0 * leg.capture_line,
-        follows_line=1.0 * leg.follows_line,
-        last=1.0 * (leg.last | leg.final),
-        min_capture=least_capture(leg),
-        max_capture=most_capture(leg),
-        offset=side * cross_track(ax, ay, bx, by, x, y),
-        heading_error=side * wrap(fix.yaw - course),
-        yaw_rate=side * state.rate,
-        slow_yaw_rate=side * state.slow_rate,
-        pace=state.pace,
-        held_error=side * state.held_error,
-        set_in=side * set_in,
-        push_in=east * cos + north * sin,
-        set_out=side * (north * cos_out - east * sin_out + crabbing),
-        push_out=east * cos_out + north * sin_out,
-        set_doubt=drift.doubt_across(state.drift, course + angle),
-        boat_length=state.length,
-        gain=state.gain,
-        turn_rate=state.turn_rate,
-        lag=state.lag,
-        delay=state.delay,
-        learned_speed=state.learned_speed,
-        confidence=state.confidence,
-        misfit=state.misfit,
-        slide=state.drift[drift.SLIDE] + state.drift[drift.SLOW_SLIDE],
-        slow_slide=state.drift[drift.SLOW_SLIDE],
-        straight_speed=state.straight_speed,
-        turn_speed=state.turn_speed,
-        helm_period=max(state.helm_period, LEAST_PERIOD),
-        fix_period=max(state.fix_period, LEAST_PERIOD),
-        position_noise=max(math.sqrt(state.position_variance), 0.005),
-        yaw_noise=max(math.sqrt(state.rate_variance), 0.001),
-        hard_speed=state.hard_speed,
-        hard_rate=state.hard_rate,
-        hard_s=state.hard_s,
-        leg_after=min(leg.leg_after, horizon),
-        after_angle=side * leg.after_angle,
-        angle_behind=side * behind,
-        along=min((x - ax) * cos + (y - ay) * sin, horizon),
-        leg_s=min(watch.leg_s, HORIZON_S),
-        offset_out=clamp(side * cross_track(bx, by, leg.out_x, leg.out_y, x, y), -horizon, horizon),
-        offset_behind=clamp(math.copysign(1.0, behind) * off_behind, -horizon, horizon),
-        cross_speed=side * (state.north * cos - state.east * sin),
-        along_speed=state.east * cos + state.north * sin,
-        surprise=side * state.surprise,
-        reported_pace=state.reported_pace,
-        order_error=side * wrap(state.order - fix.yaw),
-        corridor=min(watch.corridor, WIDEST_CORRIDOR),
-        extra_passing=min(watch.extra_passing, MOST_EXTRA_PASSING),
-        may_retune=watch.may_retune * (leg.lead > 0),
-        may_trim=watch.may_trim,
-        helm_lead=watch.lead,
-        helm_damper=watch.damper,
-        helm_capture=watch.capture_radius,
-        helm_course=side * wrap(own_course - course),
-        crab=-side * math.asin(clamp(set_in / through_water, -0.9, 0.9)),
-        side=side,
-        trouble=watch.trouble,
-        caution=watch.caution,
+    turn.speed = leg.speed
+    turn.angle = abs(angle)
+    turn.next_angle = side * leg.next_angle
+    turn.leg_in = min(distance(ax, ay, bx, by), horizon)
+    turn.leg_out = min(distance(bx, by, leg.out_x, leg.out_y), horizon)
+    turn.to_go = min(distance(x, y, bx, by), horizon)
+    turn.lead = leg.lead
+    turn.damper = leg.damper
+    turn.capture_radius = leg.capture_radius
+    turn.slip_radius = leg.slip_radius
+    turn.capture_line = 1.0 * leg.capture_line
+    turn.follows_line = 1.0 * leg.follows_line
+    turn.last = 1.0 * (leg.last | leg.final)
+    turn.min_capture = least_capture(leg)
+    turn.max_capture = most_capture(leg)
+    turn.offset = side * cross_track(ax, ay, bx, by, x, y)
+    turn.heading_error = side * wrap(fix.yaw - course)
+    turn.yaw_rate = side * state.rate
+    turn.slow_yaw_rate = side * state.slow_rate
+    turn.pace = state.pace
+    turn.held_error = side * state.held_error
+    turn.set_in = side * set_in
+    turn.push_in = east * cos + north * sin
+    turn.set_out = side * (north * cos_out - east * sin_out + crabbing)
+    turn.push_out = east * cos_out + north * sin_out
+    turn.set_doubt = drift.doubt_across(state.drift, course + angle)
+    turn.boat_length = state.length
+    turn.gain = state.gain
+    turn.turn_rate = state.turn_rate
+    turn.lag = state.lag
+    turn.delay = state.delay
+    turn.learned_speed = state.learned_speed
+    turn.confidence = state.confidence
+    turn.misfit = state.misfit
+    turn.slide = state.drift[drift.SLIDE] + state.drift[drift.SLOW_SLIDE]
+    turn.slow_slide = state.drift[drift.SLOW_SLIDE]
+    turn.straight_speed = state.straight_speed
+    turn.turn_speed = state.turn_speed
+    turn.helm_period = max(state.helm_period, LEAST_PERIOD)
+    turn.fix_period = max(state.fix_period, LEAST_PERIOD)
+    turn.position_noise = max(math.sqrt(state.position_variance), 0.005)
+    turn.yaw_noise = max(math.sqrt(state.rate_variance), 0.001)
+    turn.hard_speed = state.hard_speed
+    turn.hard_rate = state.hard_rate
+    turn.hard_s = state.hard_s
+    turn.leg_after = min(leg.leg_after, horizon)
+    turn.after_angle = side * leg.after_angle
+    turn.angle_behind = side * behind
+    turn.along = min((x - ax) * cos + (y - ay) * sin, horizon)
+    turn.leg_s = min(watch.leg_s, HORIZON_S)
+    turn.offset_out = clamp(
+        side * cross_track(bx, by, leg.out_x, leg.out_y, x, y), -horizon, horizon
     )
+    turn.offset_behind = clamp(math.copysign(1.0, behind) * off_behind, -horizon, horizon)
+    turn.cross_speed = side * (state.north * cos - state.east * sin)
+    turn.along_speed = state.east * cos + state.north * sin
+    turn.surprise = side * state.surprise
+    turn.reported_pace = state.reported_pace
+    turn.order_error = side * wrap(state.order - fix.yaw)
+    turn.corridor = min(watch.corridor, WIDEST_CORRIDOR)
+    turn.extra_passing = min(watch.extra_passing, MOST_EXTRA_PASSING)
+    turn.may_retune = watch.may_retune * (leg.lead > 0)
+    turn.may_trim = watch.may_trim
+    turn.helm_lead = watch.lead
+    turn.helm_damper = watch.damper
+    turn.helm_capture = watch.capture_radius
+    turn.helm_course = side * wrap(own_course - course)
+    turn.crab = -side * math.asin(clamp(set_in / through_water, -0.9, 0.9))
+    turn.side = side
+    turn.trouble = watch.trouble
+    turn.caution = watch.caution
 
 
 def columns(situations: Reals) -> Any:

@@ -17,7 +17,7 @@ from usv_dnn_supervisor.guidance.envelope import Permissions
 from usv_dnn_supervisor.guidance.geometry import Array
 from usv_dnn_supervisor.guidance.measures import Measures
 from usv_dnn_supervisor.sim.batch import supervision
-from usv_dnn_supervisor.sim.batch.supervision import DECISION, SUPERVISION
+from usv_dnn_supervisor.sim.batch.supervision import DECISION, SITUATION, SUPERVISION
 from usv_dnn_supervisor.sim.physics import step
 from usv_dnn_supervisor.sim.physics.compiled import across_cores, entry, inner
 from usv_dnn_supervisor.sim.physics.records import LEG, Record, Records, pack, record_type
@@ -143,7 +143,7 @@ def _sail_watched(
     states: Records,
     supervisions: Records,
     banks: Array,
-    situations: Array,
+    situations: Records,
     answers: Array,
     waits: Indices,
     legs: Records,
@@ -272,15 +272,13 @@ class Fleet:
         def work(some: slice) -> None:
             count = len(self.voyages[some])
             situations, answers = np.zeros((count, len(Situation._fields))), np.zeros((count, 5))
-            waits = np.zeros(count, np.intp)
+            asked, waits = situations.view(SITUATION)[:, 0], np.zeros(count, np.intp)
             own = [
                 a[some]
                 for a in (self.voyages, self.setups, self.states, self.supervisions, self.banks)
             ]
             while True:
-                _sail_watched(
-                    *own, situations, answers, waits, self.legs, self.results, self._track
-                )
+                _sail_watched(*own, asked, answers, waits, self.legs, self.results, self._track)
                 deciding, trimming = (
                     (waits == DECISION).nonzero()[0],
                     (waits == supervision.TRIM).nonzero()[0],

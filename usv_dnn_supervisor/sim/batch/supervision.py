@@ -15,7 +15,7 @@ from usv_dnn_supervisor.sim.physics import step
 from usv_dnn_supervisor.sim.physics.compiled import inner
 from usv_dnn_supervisor.sim.physics.records import PLAN, Record, record_type
 from usv_dnn_supervisor.supervisor import watch
-from usv_dnn_supervisor.supervisor.situation import describe
+from usv_dnn_supervisor.supervisor.situation import Situation, describe_in
 from usv_dnn_supervisor.supervisor.watch import Watch
 
 NOTHING, DECISION, TRIM = range(3)  # what a voyage waits for
@@ -27,6 +27,7 @@ def _fields_of(kind: Any) -> Any:
     )
 
 
+SITUATION = record_type(*Situation._fields)
 SUPERVISION = record_type(
     ("estimate", _fields_of(EstimatorState)),
     ("watch", _fields_of(Watch)),
@@ -120,11 +121,9 @@ def take_answer(own: Record, state: Record, leg: Record, answer: Array) -> None:
 
 
 @inner
-def ask(own: Record, bank: Array, state: Record, leg: Record, row: Array) -> None:
-    """Fills a row with the situation."""
+def ask(own: Record, bank: Array, state: Record, leg: Record, situation: Record) -> None:
+    """Fills in the situation."""
     if own.waits_for == DECISION or own.watch.leg_s == 0:
         estimator.refresh(own.estimate, bank, leg.speed)
-    situation = describe(leg, _fix(own, state), own.estimate, own.watch)
+    describe_in(situation, leg, _fix(own, state), own.estimate, own.watch)
     own.side = situation.side
-    for column, value in enumerate(situation):
-        row[column] = value

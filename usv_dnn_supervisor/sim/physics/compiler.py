@@ -32,6 +32,8 @@ _SHARED = (
     *(steering, drift, estimator, watch, situation),
 )
 _WITH_THE_BANK = ("_follow_steering", "refresh")  # of `estimator`
+# Nothing calls these functions from C, and a wrapper for that is as slow to compile as they are.
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def compile_entry(
@@ -40,7 +42,7 @@ def compile_entry(
     """The compiled form of a function, which may call the `inner` ones and the shared ones."""
     for each in inner:
         _register(each)
-    compile_ = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+    compile_ = numba.njit(cache=True, nogil=True, _nrt=False, **_OPTIONS)
     return cast("Callable[..., Result]", compile_(function))
 
 
@@ -57,7 +59,7 @@ def _cache_directory() -> Path:
 @cache
 def _register(function: Callable[..., Any], *, allocates: bool = False) -> None:
     """One that makes no array need not count references, which would cost a third of the time."""
-    register_jitable(error_model="numpy", forceinline=not allocates, _nrt=allocates)(function)
+    register_jitable(forceinline=not allocates, _nrt=allocates, **_OPTIONS)(function)
 
 
 def _share(module: ModuleType) -> None:
@@ -66,7 +68,7 @@ def _share(module: ModuleType) -> None:
             continue
         if module is steering and function.__name__ in ("respond", "accumulate"):
             loops = getattr(steering_loops, function.__name__)
-            options = {"error_model": "numpy", "_nrt": True}
+            options = {"_nrt": True, **_OPTIONS}
             overload(function, jit_options=options, strict=False)(lambda *_, form=loops: form)
         else:
             _register(function, allocates=module is steering or function.__name__ in _WITH_THE_BANK)

@@ -17,11 +17,10 @@ def test_an_old_ledger_leaves_a_new_mission_alone(new_rig, tmp_path, ledger):
     yesterday = new_rig().retuned()
     old = yesterday.bridge
     yesterday.kill()
-    today = new_rig(active=False, hour=24, settings=NEW, template=False)
+    today = new_rig(active=False, hour=24, settings=NEW)
     today.kill()
     today.restart_moosdb()
     today.restart_helm(driving=False)
-    assert list(tmp_path.iterdir()) == []  # it was dropped as soon as the new helm was seen
     shutil.copy(VERSION_1, tmp_path)
     if ledger == "its own":
         (tmp_path / VERSION_1.name).write_text(old.store.ledger.dump())

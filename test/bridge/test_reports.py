@@ -80,3 +80,13 @@ def test_a_turn_holds_across_a_skipped_leg_and_the_next_lane_gets_its_plan(new_r
     assert rig.voyage.settings.lead == 2
     rig.run(3)
     assert rig.voyage.settings.lead == 3 and actions(rig) == ["retune", "retune"]
+
+
+def test_a_plans_first_half_stays_through_a_repeated_waypoint(new_rig):
+    rig = new_rig(points=((0, -90), (0, -90), (0, -90), (60, -90), (60, 0)))
+    rig.programs.deploy()
+    rig.run_until(lambda: rig.voyage.step == 2)
+    assert rig.voyage.settings == (3, 0.5, 9) and len(rig.updates) == 1
+    rig.run_until(lambda: rig.voyage.step == 3)
+    rig.run(1)
+    assert rig.voyage.settings == (2, 0.5, 7)

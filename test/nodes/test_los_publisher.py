@@ -55,3 +55,15 @@ def test_a_network_that_gives_no_number_is_named_until_it_gives_one(graph):
     assert not decisions[0].retune
     proposals.publish(proposal(2))
     graph.until(lambda: health[-1].level == DiagnosticStatus.OK)
+
+
+def test_trouble_on_our_settings_is_a_warning(graph):
+    graph.start(LosPublisher)
+    health, handed_back = (
+        graph.record(topics.HEALTH),
+        proposal(1, "the boat circles on our settings"),
+    )
+    handed_back.assessment.situation.trouble = 1.0
+    graph.publisher(topics.PROPOSAL).publish(handed_back)
+    graph.until(lambda: health and "circles" in health[-1].message)
+    assert health[-1].level == DiagnosticStatus.WARN

@@ -89,6 +89,8 @@ class TurnPlans:
         if basis != self._basis or not (moved_on or status.leg == before.leg):
             self.epoch += 1
             self.give_up(status.reason or "the mission changed first")
+        elif moved_on and status.leg and status.leg.repeated:
+            pass  # the same waypoint again, so its turn is still to come
         elif moved_on and self._halves and self._begun:
             self._in_turn, self._halves, self._wheel_over = self._halves[1:], [], time
         elif moved_on:

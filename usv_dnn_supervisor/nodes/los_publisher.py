@@ -63,6 +63,10 @@ class LosPublisher(SupervisorNode):
         self._recent.append(decision)
         if not decision.retune:
             self.get_logger().info(f"{_where(decision.turn)} is left alone: {decision.reason}")
+        if proposal.assessment.situation.trouble:
+            self.health.warn("trouble", f"{decision.reason}: the mission's settings go back")
+        elif decision.retune and "trouble" in self.health.conditions:
+            self.health.ok("trouble", "the boat is retuned again")
         if proposal.leave_because.endswith("gave no number"):
             self.health.warn("model", f"{proposal.leave_because}: the mission's settings stay")
         elif "model" in self.health.conditions:

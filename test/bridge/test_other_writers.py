@@ -161,3 +161,11 @@ def test_a_writer_that_repeats_a_lead_is_not_fought(rig):
     count = len(rig.retuned().updates)
     repeat(rig, "lead=10", 30)
     assert len(rig.updates) <= count + 2 and rig.voyage.settings == Settings(10, 5, 7)
+
+
+def test_an_answer_that_is_heard_again_after_a_reconnection_is_no_repeat(rig):
+    rig.programs.deploy()
+    repeat(rig, ROUTE, 1)
+    rig.disconnect()
+    rig.connect()
+    rig.run_until(lambda: rig.voyage.settings.lead == 3, 30)

@@ -69,7 +69,10 @@ class Trial:
     def sail(self):
         rig, random = self.rig, self.random
         rig.programs.deploy()
-        rig.run(random.uniform(10, 20))
+        rig.run(random.uniform(10, 14))
+        patience = rig.now + random.choice((0, 45, 45))  # most faults should find the helm retuned
+        rig.run_until(lambda: self.retunes or rig.now >= patience)
+        rig.run(random.choice((0, 0, 1, 6)))
         running = []
         for _ in range(random.randint(2, 6)):
             fault = getattr(self, random.choice(FAULTS))()
@@ -311,8 +314,9 @@ class Trial:
         self.rig.start()
 
     def operator(self):
-        key = self.random.choice(("lead", "lead_damper", "radius"))
-        value = self.random.randint(141, 160) / 10
+        # Above all values of ours: one of those, set while we cannot hear, is not guaranteed.
+        key, least = self.random.choice((("lead", 40), ("lead_damper", 20), ("radius", 14)))
+        value = least + self.random.randint(1, 20) / 10
         self.write(f"{key}={value}" + self.random.choice(("", " # speed=1.8", " # typo=1")))
         yield 0
 

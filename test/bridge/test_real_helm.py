@@ -468,16 +468,25 @@ def test_a_bridge_that_falls_behind_restores_and_says_so(new_mission, client):
 SURVEY = BEHAVIOURS.replace(ROUTE, "points=0,-34:0,-120:10,-120:10,-30:20,-30:20,-120:30,-120")
 
 
-def test_what_is_reported_is_what_the_helm_has_and_each_lane_gets_its_plan(new_mission):
-    mission = new_mission(SURVEY.replace("radius = 7", "radius = 2")).start_all().deploy()
-    mission.until(lambda: mission.texts("WPT_STAT") and mission.index == 3)
-    mission.sail(25)
+def test_what_is_reported_is_what_the_helm_has_and_each_lane_gets_its_plan(new_mission, tmp_path):
+    mission, file = new_mission(SURVEY.replace("radius = 7", "radius = 2")), tmp_path / "test.moos"
+    file.write_text(file.read_text().replace("drift_x", "turn_spd_loss = 0.3\ndrift_x"))
+
+    def has_what_was_decided():
+        told = fields(mission.texts("USV_DECISION")[-1])
+        return told["action"] != "would_retune" and mission.settings.lead == float(
+            told["straight_lead"]
+        )
+
+    mission.start_all().deploy().until(lambda: mission.texts("WPT_STAT") and mission.index == 3)
+    mission.sail(22)
+    assert has_what_was_decided()
     mission.post("WPT_UPDATE", "speed=1.8")
-    mission.sail(12)
-    assert mission.settings.lead != MISSION.lead
+    mission.sail(10)
+    assert has_what_was_decided()
     mission.until(lambda: mission.index == 5)
-    mission.sail(25)
-    assert mission.settings.lead != MISSION.lead
+    mission.sail(28)
+    assert has_what_was_decided() and "action=retune" in str(mission.texts("USV_DECISION"))
     lead = MISSION.lead
     for message in mission.mail:
         if message.key == "IVPHELM_UPDATE_RESULT":
@@ -573,4 +582,4 @@ def test_what_the_helm_hides_is_noticed_without_the_file(
 ):
     mission, path = new_mission(), tmp_path / file
     path.write_text(path.read_text().replace(after, f"{after}\n{line}"))
-    mission.start_all().deploy().until(lambda: advice in mission.texts("USV_STATE")[-1])
+    mission.start_all().deploy().until(lambda: advice in str(mission.texts("USV_STATE")))

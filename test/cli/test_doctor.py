@@ -24,17 +24,21 @@ def doctor(*options):
     return result.exit_code, {each["subject"]: (each["verdict"], each["text"]) for each in findings}
 
 
-def test_a_sound_boat_passes_and_is_not_touched():
+def examine(vessel):
     stop = threading.Event()
+    sailing = threading.Thread(target=vessel.serve, args=(stop.is_set,))
+    sailing.start()
+    try:
+        return doctor(f"--moos-port={vessel.port}")
+    finally:
+        stop.set()
+        sailing.join()
+
+
+def test_a_sound_boat_passes_and_is_not_touched():
     with Vessel(paper_scenario(repeats=math.inf), 10) as vessel:
         vessel.programs.deploy()
-        sailing = threading.Thread(target=vessel.serve, args=(stop.is_set,))
-        sailing.start()
-        try:
-            status, found = doctor(f"--moos-port={vessel.port}")
-        finally:
-            stop.set()
-            sailing.join()
+        status, found = examine(vessel)
     assert status == 0 and {verdict for verdict, _ in found.values()} == {"ok"}
     assert "time warp 10" in found["moosdb"][1] and "WPT_UPDATE" in found["behaviour"][1]
     assert "DNN-1 takes" in found["models"][1] and "fixes from NAV_X" in found["navigation"][1]
@@ -61,18 +65,11 @@ def test_every_fault_is_named_in_one_run(tmp_path, closed_port):
 
 
 def test_an_old_helm_and_a_supervisor_that_ros_cannot_hear_are_named():
-    stop = threading.Event()
     with Vessel(paper_scenario(), 10) as vessel:
         database = vessel.programs.database
         database.join("usv_supervisor")
         old = wire.post("IVPHELM_ALLSTOP_DEBUG", "ManualOverride", database.time, "pHelmIvP")
         database.take("pHelmIvP", old)
-        sailing = threading.Thread(target=vessel.serve, args=(stop.is_set,))
-        sailing.start()
-        try:
-            status, found = doctor(f"--moos-port={vessel.port}")
-        finally:
-            stop.set()
-            sailing.join()
+        status, found = examine(vessel)
     assert status == 1 and found["helm"][0] == found["nodes"][0] == "fail"
     assert "22.8" in found["helm"][1] and "cannot be heard in ROS" in found["nodes"][1]

@@ -105,7 +105,7 @@ def test_a_full_disk_is_a_warning_and_the_save_is_tried_again(graph, tmp_path, m
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", full)
         graph.until(lambda: health and "No space left" in health[-1].message, helm)
-    assert list(tmp_path.glob("*.json")) == [] and not errors(health)
+        assert list(tmp_path.glob("*.json")) == [] and not errors(health)
     graph.until(lambda: health[-1].level == DiagnosticStatus.OK, helm)
     assert load_profile(profile_path(tmp_path, "alpha"))[0].length == 2
 

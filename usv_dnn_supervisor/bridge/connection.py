@@ -145,7 +145,7 @@ class Connection:
             if answer is None or not answer.update or updates.NO_SPAWN in answer.update:
                 return
             if self._clock.time(now) - message.time < RECENT_S:
-                self._writers.hear(answer)
+                self._writers.hear_old(answer)
             else:
                 self._writers.recall(answer.behaviour, answer.update)
 

@@ -72,6 +72,11 @@ class OtherWriters:
         if behaviour in self._last_taken:
             self._displaced[behaviour] = self._last_taken.pop(behaviour)
 
+    def hear_old(self, answer: UpdateResult) -> None:
+        """Takes the last answer from before we connected, which we may have heard already."""
+        self._last_route.pop(answer.behaviour, None)
+        self.hear(answer)
+
     def hear(self, answer: UpdateResult) -> bool:
         """Takes the answer to another writer; true if the helm took a repeat because of us."""
         name, mark, through_us = answer.behaviour, _checksum(answer.update), False

@@ -1,27 +1,33 @@
-"""How near `plan` comes to the error of a voyage, with the profile from another of the same boat.
+"""How true the tools' figures are: the tables of docs/prediction.md.
 
-    python scripts/prediction.py
+    python scripts/prediction.py [--boats 500] [--seed N] [--model DIR] [--jobs N]
 
-First for every pair of reference runs of one boat, then for simulated boats of the family.
+Each boat of the family sails a first voyage, in any weather and on any settings. The tools get only
+its log and the files of a second mission. The truth is what the boat itself then does.
 """
 
+import argparse
 import json
+import math
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from functools import cache, partial
 from itertools import permutations
 from pathlib import Path
 from random import Random
 
 import numpy as np
+from click.testing import CliRunner
 
-from usv_dnn_supervisor.moos.files.bhv import read_bhv
+from usv_dnn_supervisor.cli import main
+from usv_dnn_supervisor.estimation.profile import read_profile, save_profile
+from usv_dnn_supervisor.guidance.settings import Settings
 from usv_dnn_supervisor.sim.batch import sailing
+from usv_dnn_supervisor.sim.community.log_writer import write_alog
 from usv_dnn_supervisor.sim.scenarios import family, missions
-from usv_dnn_supervisor.sim.scenarios.scenario import Sea
+from usv_dnn_supervisor.sim.scenarios.scenario import Scenario, Sea
 from usv_dnn_supervisor.supervisor.decision import Supervisor
-from usv_dnn_supervisor.tools.calibrate import calibrate
-from usv_dnn_supervisor.tools.logs.logbook import read_logbook
-from usv_dnn_supervisor.tools.logs.replay import WANTED
-from usv_dnn_supervisor.tools.plan import plan_behaviour, state_for
 
 RUNS = Path(__file__).parents[1] / "test" / "data" / "reference-runs"
 KAYAK = (
@@ -31,53 +37,172 @@ KAYAK = (
     "zig-kayak-capture-line",
 )
 PAIRS = [("alpha-slow-updates", "alpha-slow-calm"), *permutations(KAYAK, 2)]
-LENGTH, BOATS, SEED = 4.0, 500, 2
+SEED = 14_000  # no model or constant was chosen on these boats; choose on another seed
+
+supervisor_of = cache(Supervisor)
 
 
-def reference_pairs(supervisor: Supervisor) -> None:
-    """Prints the rows of the table in docs/fidelity.md."""
+def tool(*arguments: object) -> dict:
+    """A command's JSON; empty if it refuses."""
+    result = CliRunner().invoke(main, [*map(str, arguments), "--json"], catch_exceptions=False)
+    return {} if result.exit_code else json.loads(result.stdout)
+
+
+def near(predicted: float | None, real: float) -> bool:
+    """Within 25% or 0.1 m."""
+    return predicted is not None and abs(predicted - real) <= max(0.25 * real, 0.1)
+
+
+def reference_pairs(model: str) -> None:
+    """Prints a row for each pair of runs of one boat under the real MOOS-IvP."""
     scores = json.loads((RUNS / "scores.json").read_text())
     for learned_on, run in PAIRS:
-        log = read_logbook(RUNS / learned_on / "run.alog.gz", also=WANTED)
-        profile = calibrate([(learned_on, log)], LENGTH, supervisor).profile
-        state = state_for(LENGTH, profile, scores[run]["current_east_north"])
-        [behaviour] = read_bhv(RUNS / run / "mission.bhv").behaviours
-        ours = plan_behaviour(behaviour, (0, 0), state, supervisor).mean_error
+        with tempfile.TemporaryDirectory() as state:
+            options = "--state-dir", state, "--model", model
+            tool("calibrate", RUNS / learned_on / "run.alog.gz", *options)
+            current = "--current={},{}".format(*scores[run]["current_east_north"])
+            ours = tool("plan", RUNS / run / "mission.bhv", current, *options)["mean_error_m"]
         real = scores[run]["mean_error_m"]
-        print(f"| `{learned_on}` | `{run}` | {ours:.2f} | {real:.2f} | {ours / real - 1:+.0%} |")
+        off = f"{ours / real - 1:+.0%}" + " (missed)" * (not near(ours, real))
+        print(f"| `{learned_on}` | `{run}` | {ours:.2f} | {real:.2f} | {off} |")
 
 
-def family_boats(supervisor: Supervisor) -> None:
-    """Prints how the predictions and the constant settings fare, from stock settings."""
-    random, ratios, constants, wider = Random(SEED), [], [], []
-    for _ in range(BOATS):
-        boat, speed = family.draw_boat(random, "boat")
-        first, second = (missions.draw_voyage(random, boat, speed) for _ in range(2))
-        stock = random.choice((missions.TABLE_1, missions.COMMONEST))
-        behaviour = missions.behaviour_on(second.behaviour.points, speed, stock)
-        current = second.sea.current_east, second.sea.current_north
-        second = replace(second, behaviour=behaviour, sea=Sea(*current))
-        state = state_for(boat.length, sailing.sail([first], supervisor)[0].profile, current)
-        planned = plan_behaviour(behaviour, second.start[:2], state, supervisor)
-        own = sailing.sail([second])[0].measures
-        if not (real := own.mean_error_m):  # the current keeps it from its first waypoint
-            continue
-        ratios.append(planned.mean_error / real)
-        if planned.constant:
-            tuned = replace(second, behaviour=replace(behaviour, settings=planned.constant[0]))
-            pasted = sailing.sail([tuned])[0].measures
-            constants.append(pasted.mean_error_m / real)
-            passes = zip(own.closest_approach_m[:-1], pasted.closest_approach_m, strict=False)
-            wider.append(max(new - max(old, stock[0].capture_radius) for old, new in passes))
-    near = np.mean(np.abs(np.subtract(ratios, 1)) <= 0.25)
-    print(f"{len(ratios)} boats: {near:.0%} within 25%, median ratio {np.median(ratios):.2f}")
+def error_of(voyage: Scenario) -> float:
+    """Alone; NaN if the boat does not finish."""
+    [result] = sailing.sail([voyage])
+    return result.measures.mean_error_m if result.finished else math.nan
+
+
+def write_bhv(path: Path, voyage: Scenario) -> None:
+    """For a behaviour with a damper, and no capture line."""
+    behaviour = voyage.behaviour
+    lead, damper, capture = behaviour.settings
+    points = ":".join(f"{x},{y}" for x, y in behaviour.points)
+    path.write_text(
+        f"Behavior = BHV_Waypoint\n{{\nname = route\nupdates = WPT_UPDATE\npoints = {points}\n"
+        f"speed = {behaviour.speed}\nlead = {lead}\nlead_damper = {damper}\n"
+        f"capture_radius = {capture}\nslip_radius = {behaviour.slip_radius}\n}}\n"
+    )
+
+
+def one_boat(seed: int, model: str, number: int) -> dict:
+    """What the tools said of one boat, beside the truth."""
+    random = Random(f"prediction {seed} {number}")
+    boat, speed = family.draw_boat(random, "boat")
+    first, second = (missions.draw_voyage(random, boat, speed) for _ in range(2))
+    stock = random.choice((missions.TABLE_1, missions.COMMONEST))
+    windy = replace(second, behaviour=missions.behaviour_on(second.behaviour.points, speed, stock))
+    current = second.sea.current_east, second.sea.current_north
+    second = replace(windy, sea=Sea(*current))  # `plan` is told of the current, and of no wind
+
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, length = Path(scratch), f"--boat-length={boat.length}"
+        log, bhv, rough = folder / "run.alog", folder / "a.bhv", folder / "rough.json"
+
+        def logged(voyage: Scenario, *supervision: object) -> sailing.Result:
+            [result] = sailing.sail([voyage], *supervision, record=True)
+            write_alog(log, voyage, result)
+            return result
+
+        def planned(*options: object) -> dict:
+            water = "--current={},{}".format(*current)
+            return tool(
+                "plan", bhv, length, water, "--state-dir", folder, "--model", model, *options
+            )
+
+        write_bhv(bhv, second)
+        row = {"real": error_of(second), "windy": error_of(windy), "unknown": planned()}
+        logged(first)
+        learned = tool("calibrate", log, length, "--state-dir", folder, "--model", model)
+        if not learned:
+            return row
+        profile, [said] = read_profile(Path(learned["profile"])), learned["logs"]
+        save_profile(replace(profile, hull={}), rough)
+        row |= {"plan": planned(), "rough": planned("--profile", rough), "calibrate": said}
+
+        # The same mission on the same day, with other noise and timings.
+        again, supervisor = replace(first, seed=first.seed + 1), supervisor_of(model)
+        for kind in ("supervised", "trimmed")[: 1 + bool(supervisor.trim)]:
+            logged(again, supervisor.permitted(trim=kind == "trimmed"), [profile])
+            row[kind] = tool("score", log, length)
+
+    if constant := row["plan"]["behaviours"][0]["best_constant"]:
+        settings = Settings(*(constant[name] for name in Settings._fields))
+        row["constant"] = error_of(
+            replace(second, behaviour=replace(second.behaviour, settings=settings))
+        )
+    return row
+
+
+def _interval_row(name: str, spans: list, truths: list[float], unit: str, boats: int) -> None:
+    known = [(span, truth) for span, truth in zip(spans, truths, strict=True) if span]
+    if known:
+        held = sum(low <= truth <= high for (low, high), truth in known)
+        widths = [
+            (high - low) / (truth if unit == "of the truth" else 1) for (low, high), truth in known
+        ]
+        print(
+            f"| {name} | {len(known)} | {held / len(known):.0%} | {held / boats:.0%} | "
+            f"{np.median(widths):.0%} {unit} |"
+        )
+
+
+def family_boats(rows: list[dict]) -> None:
+    """Prints the tables for the simulated boats."""
+    print(f"\n{len(rows)} boats; calibrate refused {sum('plan' not in row for row in rows)}")
+    print(f"{sum(math.isnan(row['real']) for row in rows)} never finish their second voyage")
+    for name, key, truth in (
+        ("after `calibrate`", "plan", "real"),
+        ("with a profile learned on board", "rough", "real"),
+        ("after `calibrate`, in wind, waves and noise that it is not told of", "plan", "windy"),
+    ):
+        pairs = [(row.get(key, {}).get("mean_error_m"), row[truth]) for row in rows]
+        hits = sum(near(*pair) for pair in pairs)
+        ratio = np.median([ours / real for ours, real in pairs if ours and real > 0])
+        print(f"| {name} | {hits / len(rows):.1%} | {ratio:.2f} |")
+
+    print("\n| interval | given | holds the truth | of all boats | median width |")
+    for name, key in (
+        ("`plan`, with no profile", "unknown"),
+        ("`plan`, after `calibrate`", "plan"),
+    ):
+        spans = [row.get(key, {}).get("mean_error_range_m") for row in rows]
+        _interval_row(
+            name,
+            spans,
+            [r["real"] or 1e-9 if r["real"] >= 0 else 1e9 for r in rows],
+            "of the truth",
+            len(rows),
+        )
+    for kind, key in (("supervised", "gain_range"), ("trimmed", "trimmed_gain_range")):
+        own = [row for row in rows if row.get(kind) and row["calibrate"]["mean_error_m"]]
+        stock = [row["calibrate"]["mean_error_m"] for row in own]
+        gains = [1 - row[kind]["mean_error_m"] / e for row, e in zip(own, stock, strict=True)]
+        spans = [row["calibrate"][key] for row in own]
+        _interval_row(f"`calibrate`'s gain, {kind}", spans, gains, "points", len(rows))
+        spans = [row[kind]["stock_error_range_m"] for row in own]
+        _interval_row(f"`score`'s stock error, {kind}", spans, stock, "of the truth", len(rows))
+
+    shares = np.array([row["constant"] / row["real"] for row in rows if "constant" in row])
     print(
-        f"constant settings for {len(constants)}: {np.exp(np.log(constants).mean()):.2f} of the "
-        f"stock error, worse on {np.sum(np.greater(constants, 1))}, at worst {max(constants):.2f}; "
-        f"a waypoint is passed up to {max(wider):.1f} m further off than allowed"
+        f"\nconstant settings for {len(shares)}: {np.exp(np.nanmean(np.log(shares))):.2f} of the "
+        f"stock error; worse on {np.sum(shares > 1)}, at worst {np.nanmax(shares):.2f}; "
+        f"unfinished {np.isnan(shares).sum()}"
     )
 
 
 if __name__ == "__main__":
-    reference_pairs(Supervisor())
-    family_boats(Supervisor())
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--boats", type=int, default=500)
+    parser.add_argument("--seed", type=int, default=SEED)
+    parser.add_argument("--model", default="default")
+    parser.add_argument("--jobs", type=int, default=2)
+    parser.add_argument("--keep", type=Path, help="a file for each boat's figures, as JSON")
+    given = parser.parse_args()
+    reference_pairs(given.model)
+    if given.boats:
+        with ProcessPoolExecutor(given.jobs) as pool:
+            figures = list(pool.map(partial(one_boat, given.seed, given.model), range(given.boats)))
+        if given.keep:
+            given.keep.write_text(json.dumps(figures))
+        family_boats(figures)

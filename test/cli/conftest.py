@@ -15,13 +15,16 @@ SCORES = json.loads((RUNS / "scores.json").read_text())
 class Shell:
     """Runs commands in a folder of its own."""
 
-    def run(self, *arguments, status=0):
+    def invoke(self, *arguments, status=0):
         result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
         assert result.exit_code == status, result.output
-        return result.output
+        return result
+
+    def run(self, *arguments, status=0):
+        return self.invoke(*arguments, status=status).output
 
     def json(self, *arguments):
-        return json.loads(self.run(*arguments, "--json"))
+        return json.loads(self.invoke(*arguments, "--json").stdout)
 
     def refusal(self, *arguments):
         [line] = self.run(*arguments, status=1).splitlines()

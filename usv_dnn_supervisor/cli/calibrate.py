@@ -47,10 +47,10 @@ def command(
     """
     from usv_dnn_supervisor.supervisor.decision import Supervisor
     from usv_dnn_supervisor.tools.calibrate import calibrate, store
-    from usv_dnn_supervisor.tools.logs.replay import WANTED
+    from usv_dnn_supervisor.tools.logs import replay, supervision
 
     supervisor, file = Supervisor(model), read_bhv(bhv) if bhv else None
-    books = [read_logbook(log, file, WANTED) for log in logs]
+    books = [read_logbook(log, file, [*replay.WANTED, *supervision.WANTED]) for log in logs]
     vehicle = vehicle or _vehicle(books)
     path = profile_path(state_dir, vehicle)
     with suppress(InputError):
@@ -64,7 +64,6 @@ def command(
         notes.append(f"the boat is taken to be {USUAL_LENGTH:g} m long; give --boat-length")
     if as_json:
         boat, gains = result.boat._asdict(), [asdict(gain) for gain in result.gains]
-        boat |= {key: gains[-1][key] for key in ("current_east", "current_north")}
         data = {"vehicle": vehicle, "profile": str(path), "confidence": result.boat.confidence}
         print_json({**data, "boat": boat, "logs": gains, "notes": notes})
         return

@@ -57,11 +57,13 @@ def command(
         log = read_logbook(path, file, score.wanted(legs=legs))
         voyage = score.scored_voyage(name, log, boat_length or USUAL_LENGTH, tolerance, legs=legs)
         voyages.append(voyage)
+        stock = score.stock_estimate(log, file, boat_length or USUAL_LENGTH)._asdict()
+        said = [*score.record_of(log, voyage), stock.pop("sentence")]
         if as_json:
             spells = [spell._asdict() for spell in voyage.spells]
-            scores.append({"log": str(path), **voyage.as_json(), "spells": spells})
+            scores.append({"log": str(path), **voyage.as_json(), **stock, "spells": spells})
         prefix = f"{name}: " if len(logs) > 1 else ""
-        findings += [prefix + sentence for sentence in score.record_of(log, voyage)]
+        findings += [prefix + sentence for sentence in said if sentence]
         notes += [prefix + note for note in score.notes_on(log)]
     for target, table in ((legs_file, legs_csv), (turns_file, turns_csv)):
         if target:

@@ -4,7 +4,7 @@ import json
 import math
 import os
 import tempfile
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -52,6 +52,8 @@ class Profile:
 
     boat: dict[str, float]
     steering_evidence: tuple[float, ...]
+    # What `calibrate` has fitted for the simulator. The estimate on board knows nothing of it.
+    hull: dict[str, float] = field(default_factory=dict)
 
     @classmethod
     def of(cls, state: EstimatorState, bank: Array) -> "Profile":
@@ -130,7 +132,10 @@ def _parse(stored: Any) -> Profile:
     whole = len(evidence) == steering.EVIDENCE_SIZE and min(sums_of_squares) >= 0
     if not (whole and all(math.fabs(value) < 1e6 for value in evidence)):
         raise ValueError("its steering evidence is damaged")
-    return Profile(boat, evidence)
+    hull = {name: float(value) for name, value in dict(stored.get("hull", {})).items()}
+    if not all(math.fabs(value) < 1e3 for value in hull.values()):
+        raise ValueError("its hull is damaged")
+    return Profile(boat, evidence, hull)
 
 
 def _set_aside(path: Path) -> Path:

@@ -151,7 +151,7 @@ class Track(NamedTuple):
 
 @dataclass(frozen=True)
 class Voyage:
-    """One boat on its routes; a voyage that is only planned has no track and no measures."""
+    """One boat on its routes; a voyage that is only planned has no measures."""
 
     name: str
     routes: tuple[tuple[Point, ...], ...]
@@ -161,6 +161,7 @@ class Voyage:
     settings: Mapping[str, Series] = field(default_factory=dict)  # by the fields of `Settings`
     survey: Survey | None = None
     spells: tuple[Spell, ...] = ()
+    areas: tuple[tuple[Point, ...], ...] = ()  # the outlines of regions and obstacles
 
     def as_json(self) -> dict[str, Any]:
         """The measures, and the turns under `turns`."""

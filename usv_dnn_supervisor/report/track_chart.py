@@ -23,7 +23,6 @@ class Mark(NamedTuple):
     x: float
     y: float
     label: str
-    colour: str  # by the predicted error where there is no track; else empty
 
 
 class Panel(NamedTuple):
@@ -35,6 +34,7 @@ class Panel(NamedTuple):
     unscored: str
     scored: list[str]  # one for each error colour
     marks: list[Mark]
+    areas: list[str]  # SVG path data
     gaps: str = ""  # SVG path data: the stretches that were out of tolerance
 
 
@@ -95,7 +95,7 @@ def coverage_chart(voyages: Sequence[Voyage]) -> TrackChart | None:
 
 def _high_error(voyage: Voyage) -> float:
     """An error that few exceed, so that one spike does not flatten all the colours."""
-    errors = voyage.track.error if voyage.track else np.array([t.error_m for t in voyage.turns])
+    errors = voyage.track.error if voyage.track else np.empty(0)
     errors = errors[np.isfinite(errors)]
     return float(np.percentile(errors, 97)) if len(errors) else 0.0
 
@@ -118,10 +118,11 @@ def _view(voyages: Sequence[Voyage]) -> _View:
 def _panel(voyage: Voyage, view: _View, edges: list[float]) -> Panel:
     routes = [path_of(*view.pixels(*np.array(route).T)) for route in voyage.routes if route]
     unscored, *scored = _strokes(voyage, view, edges)
-    caption = "waypoints by the error expected on the mission's settings"
+    areas = [path_of(*view.pixels(*np.array(area).T)) for area in voyage.areas[:MAX_MARKS]]
+    caption = "the track expected on the mission's settings"
     if measures := voyage.measures:
         caption = f"mean error {measures.mean_error_m:.2f} m, at most {measures.max_error_m:.2f} m"
-    return Panel(voyage.name, caption, routes, unscored, scored, _marks(voyage, view, edges))
+    return Panel(voyage.name, caption, routes, unscored, scored, _marks(voyage, view), areas)
 
 
 def _strokes(voyage: Voyage, view: _View, edges: list[float]) -> list[str]:
@@ -146,16 +147,14 @@ def _strokes(voyage: Voyage, view: _View, edges: list[float]) -> list[str]:
     return strokes
 
 
-def _marks(voyage: Voyage, view: _View, edges: list[float]) -> list[Mark]:
+def _marks(voyage: Voyage, view: _View) -> list[Mark]:
     turns = sorted(voyage.turns, key=lambda turn: turn.error_m)
     worst_at = list({(turn.x, turn.y): turn for turn in turns}.values())
-    if voyage.track and len(worst_at) > MAX_MARKS:
+    if len(worst_at) > MAX_MARKS:
         return []
     marks = []
-    for turn in worst_at[-MAX_MARKS:]:
+    for turn in worst_at:
         x, y = view.pixels(np.array(turn.x), np.array(turn.y))
         label = str(turn.waypoint) if len(worst_at) <= MAX_LABELS else ""
-        predicted = not voyage.track and turn.mission_error_m is not None
-        colour = ERROR_COLOURS[np.digitize(turn.error_m, edges)] if predicted else ""
-        marks.append(Mark(round(float(x), 1), round(float(y), 1), label, colour))
+        marks.append(Mark(round(float(x), 1), round(float(y), 1), label))
     return marks

@@ -2,39 +2,67 @@
 
 import itertools
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.estimation.estimator import BoatEstimate
 from usv_dnn_supervisor.estimation.profile import Profile, save_profile
-from usv_dnn_supervisor.estimation.steering import MIN_GAIN
 from usv_dnn_supervisor.report.tables import Table, change, figure
-from usv_dnn_supervisor.supervisor.decision import Decision
-from usv_dnn_supervisor.supervisor.situation import Situation
-from usv_dnn_supervisor.supervisor.turn_tracker import TurnTracker
+from usv_dnn_supervisor.supervisor.decision import Supervisor
+from usv_dnn_supervisor.tools.logs import supervision
+from usv_dnn_supervisor.tools.logs.learning import Learned, learn
 from usv_dnn_supervisor.tools.logs.logbook import Logbook
 from usv_dnn_supervisor.tools.logs.replay import MEMORY_S, Replay
-from usv_dnn_supervisor.tools.reporting import expected_errors, with_decision
+from usv_dnn_supervisor.tools.logs.what_if import WhatIf
 from usv_dnn_supervisor.tools.score import score_log
 
-LEAST_CONFIDENCE = 0.1  # about two seconds of turning
-MOST_MISFIT = 0.85  # of the yaw rate; with more, the boat's turning is not the helm's doing
+MOST_CRAB = math.radians(5)
+
+Range = tuple[float, float]
 
 
 @dataclass(frozen=True)
 class Gain:
-    """What the networks expect of one logged voyage, on the new profile."""
+    """What the supervisor would have made of one logged voyage. What is not known is None.
+
+    A gain is the share by which the mean error falls.
+    """
 
     log: str
-    mean_error_m: float  # as it was sailed; this and the rest are NaN where not known
-    mission_error_m: float  # as predicted for the settings that it was sailed on
-    supervised_error_m: float
+    mean_error_m: float | None  # as it was sailed
     turns: int
-    retuned: int
-    current_east: float
-    current_north: float
+    current_east: float | None
+    current_north: float | None
+    mission_error_m: float | None = None  # as sailed too, unless the supervisor acted in the log
+    retuned: int | None = None
+    supervised_error_m: float | None = None
+    gain: float | None = None
+    gain_range: Range | None = None
+    trimmed_error_m: float | None = None
+    trimmed_gain: float | None = None
+    trimmed_gain_range: Range | None = None
+    not_known_because: str | None = None
+
+    def sentences(self) -> Iterator[str]:
+        """For the operator."""
+        if self.mean_error_m is None:
+            yield f"{self.log} follows no leg, so its error and the gain are not known."
+            return
+        yield f"{self.log} has a mean error of {self.mean_error_m:.2f} m."
+        if self.not_known_because:
+            yield f"No gain can be promised: {self.not_known_because}."
+        for how, error, span in (
+            ("With retuning", self.supervised_error_m, self.gain_range),
+            ("With trim as well", self.trimmed_error_m, self.trimmed_gain_range),
+        ):
+            if error is not None and span and self.mission_error_m:
+                least, most = (change(1 - gain, 1) for gain in span)
+                yield (
+                    f"{how}, expect {error:.2f} m: {change(error, self.mission_error_m)} than on "
+                    f"the mission's settings (between {least} and {most})."
+                )
 
 
 @dataclass(frozen=True)
@@ -42,34 +70,25 @@ class Calibration:
     """The result."""
 
     profile: Profile
-    boat: BoatEstimate
+    boat: BoatEstimate  # with the current of the last log, or NaN
     gains: list[Gain]
     notes: list[str]
 
     def sentences(self) -> list[str]:
-        """How sure it is, and the gain on each log."""
-        sure = self.boat.confidence
+        """How sure it is, the gain on each log, and how to plan for the same water."""
+        sure, east, north = self.boat.confidence, self.boat.current_east, self.boat.current_north
         advice = "" if sure >= 0.7 else " A log with more turns would make it surer."
         lines = [f"The estimate of the boat is {sure:.0%} sure.{advice}"]
-        for gain in self.gains:
-            sailed = f"{gain.log} has a mean error of {gain.mean_error_m:.2f} m"
-            if math.isnan(gain.mean_error_m):
-                lines.append(f"{gain.log} follows no leg, so its error and the gain are not known.")
-                continue
-            if not gain.retuned:
-                lines.append(f"{sailed}; the supervisor would have retuned none of its turns.")
-                continue
-            alone, ours = gain.mission_error_m, gain.supervised_error_m
+        lines += [sentence for gain in self.gains for sentence in gain.sentences()]
+        if math.hypot(east, north) >= 0.03:
             lines.append(
-                f"{sailed}. The supervisor would have retuned {gain.retuned} of its {gain.turns} "
-                f"turns, and expects their error to be {change(ours, alone)}: {ours:.2f} m against "
-                f"{alone:.2f} m."
+                f"To plan for the same water, give --current={figure(east)},{figure(north)}"
             )
         return lines
 
     def table(self) -> Table:
         """The estimate in a sailor's terms."""
-        boat, last = self.boat, self.gains[-1]
+        boat = self.boat
         rows = [
             ("length (m)", boat.length),
             ("learned at a speed of (m/s)", boat.learned_speed),
@@ -78,8 +97,8 @@ class Calibration:
             ("lag (s)", boat.lag),
             ("sideslip for each deg/s of turning (deg)", boat.slide),
             ("share of the speed kept in turns", boat.turn_speed),
-            ("current east, not saved (m/s)", last.current_east),
-            ("current north, not saved (m/s)", last.current_north),
+            ("current east, not saved (m/s)", boat.current_east),
+            ("current north, not saved (m/s)", boat.current_north),
         ]
         return Table(
             ["", "estimate"], [[name, figure(value) or "not known"] for name, value in rows]
@@ -87,50 +106,67 @@ class Calibration:
 
 
 def calibrate(
-    logs: Sequence[tuple[str, Logbook]], length: float, supervisor: Callable[[Situation], Decision]
+    logs: Sequence[tuple[str, Logbook]], length: float, supervisor: Supervisor
 ) -> Calibration:
-    """Learns from the logs in turn, as the boat would have from voyage to voyage."""
+    """Raises `InputError` if the logs cannot support a profile."""
     replays = [Replay(log) for _, log in logs]
-    profile = None
-    for replay in replays:
-        tracker = TurnTracker(length, profile)
-        list(replay.play(tracker))
-        profile = tracker.profile
-    if not profile or tracker.boat.confidence < LEAST_CONFIDENCE:
-        raise InputError(
-            f"{logs[-1][1].path} shows no turn under a waypoint behaviour alone, so there is "
-            "nothing to learn from; no profile is saved"
-        )
-    if tracker.boat.misfit > MOST_MISFIT or tracker.boat.gain < 1.2 * MIN_GAIN:
-        raise InputError(
-            f"in {logs[-1][1].path} the heading does not follow the helm's orders: is the compass "
-            "frozen, or the boat steered by something else? No profile is saved"
-        )
-
+    learned = learn(replays, length)
     gains, notes = [], []
     for (name, log), replay in zip(logs, replays, strict=True):
-        warm, (_, measures, sailed) = TurnTracker(length, profile), score_log(log, length)
-        decisions = {at: supervisor(situation) for at, situation in replay.play(warm)}
-        turns = [with_decision(sailed[at], made) for at, made in decisions.items() if at in sailed]
-        retuned = sum(turn.settings is not None for turn in turns)
-        expected, current = (
-            expected_errors(turns),
-            (warm.boat.current_east, warm.boat.current_north),
+        day = learned if len(logs) == 1 else learn([replay], length, learned.profile)
+        gains.append(_gain(name, log, day, supervisor))
+        own = [*log.notes, *replay.notes, day.no_current_because]
+        own += [f"only its last {MEMORY_S / 60:g} minutes count"] * replay.cut
+        if not gains[-1].not_known_because:
+            own += [obstacles.reason for obstacles in log.obstacles.values()]
+        notes += [f"{name}: {note}" for note in own if note]
+    if abs(crab := learned.profile.hull.get("crab", 0.0)) > MOST_CRAB:
+        off = f"{abs(math.degrees(crab)):.0f} degrees to {'port' if crab > 0 else 'starboard'}"
+        notes.append(f"on every course the track is {off} of the heading: check the compass")
+    east, north = day.current or (math.nan, math.nan)
+    boat = learned.boat._replace(current_east=east, current_north=north)
+    return Calibration(learned.profile, boat, gains, notes)
+
+
+def _gain(name: str, log: Logbook, day: Learned, supervisor: Supervisor) -> Gain:
+    _, measures, turns = score_log(log, day.profile.length)
+    error = measures.mean_error_m if measures.duration_s else None
+    known = Gain(name, error, len(turns), *(day.current or (None, None)))
+    if error is None:
+        return replace(known, not_known_because="it follows no leg")
+    what_if = WhatIf(log, day)
+    if supervision.acted(log):
+        error = what_if.stock_error.value if what_if.stock_error else None
+    known = replace(known, mission_error_m=error)
+    obstacles = [obstacles.reason for obstacles in log.obstacles.values()]
+    if why := (obstacles[0] if all(obstacles) else what_if.not_known_because):
+        return replace(known, not_known_because=why)
+
+    share, retuned, reason = what_if.supervised(supervisor.permitted())
+    if not (share and retuned and error):
+        lost = "in the simulator the supervised boat does not always finish the route"
+        why = lost if retuned else f"the supervisor would retune no turn, the first as {reason}"
+        known = replace(known, retuned=retuned, not_known_because=why)
+    else:
+        known = replace(
+            known,
+            retuned=min(retuned, len(turns)),
+            supervised_error_m=error * share.value,
+            gain=1 - share.value,
+            gain_range=(1 - share.high, 1 - share.low),
         )
-        error = measures.mean_error_m if measures.duration_s else math.nan
-        if replay.hidden_current:
-            current = math.nan, math.nan
-            replay.notes.append(replay.hidden_current)
-        gains.append(Gain(name, error, *expected, len(turns), retuned, *current))
-        own = [
-            *log.notes,
-            *replay.notes,
-            *[f"only its last {MEMORY_S / 60:g} minutes count"] * replay.cut,
-        ]
-        if turns and not retuned:
-            own.append(f"the first turn is left alone because {turns[0].reason}")
-        notes += [f"{name}: {note}" for note in own]
-    return Calibration(profile, tracker.boat, gains, notes)
+    if (
+        error
+        and supervisor.trim
+        and (share := what_if.supervised(supervisor.permitted(trim=True)).share)
+    ):
+        known = replace(
+            known,
+            trimmed_error_m=error * share.value,
+            trimmed_gain=1 - share.value,
+            trimmed_gain_range=(1 - share.high, 1 - share.low),
+        )
+    return known
 
 
 def store(profile: Profile, path: Path) -> Path | None:

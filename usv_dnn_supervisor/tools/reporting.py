@@ -1,7 +1,7 @@
 """Puts what the simulator and the supervisor give into the terms of a report."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,16 +9,13 @@ import numpy as np
 from usv_dnn_supervisor.guidance.behaviour import Behaviour
 from usv_dnn_supervisor.guidance.geometry import Point
 from usv_dnn_supervisor.guidance.settings import Settings
-from usv_dnn_supervisor.report.content import Paste, Series, Track, Turn, Voyage
+from usv_dnn_supervisor.report.content import Series, Track, Turn, Voyage
 from usv_dnn_supervisor.tools.logs.scoring import Fixes, passages_of, score
 
 if TYPE_CHECKING:  # these load numba and onnxruntime, which scoring a log does not need
     from usv_dnn_supervisor.sim.batch.sailing import Result
     from usv_dnn_supervisor.sim.scenarios.scenario import Scenario
     from usv_dnn_supervisor.supervisor.decision import Decision
-
-
-USUAL_LEAD = 8.0  # m
 
 
 def route_of(behaviour: Behaviour, origin: Point | None = None) -> tuple[Point, ...]:
@@ -41,32 +38,6 @@ def summary(voyage: Voyage, opening: str) -> str:
         if turn.max_error_m == error[at]:
             place = f"at waypoint {turn.waypoint} of {turn.behaviour}"
     return f"{sentence}, and strayed furthest {place}, by {voyage.measures.max_error_m:.1f} m."
-
-
-def weighted_errors(rows: Iterable[tuple[float, float, float]]) -> tuple[float, float]:
-    """The means of two errors, from rows that begin with their seconds; NaN if there are none."""
-    seconds, *errors = np.array(list(rows)).reshape(-1, 3).T
-    alone, supervised = (float(seconds @ e) / (float(seconds.sum()) or math.nan) for e in errors)
-    return alone, supervised
-
-
-def expected_errors(turns: Iterable[Turn]) -> tuple[float, float]:
-    """The mean error that is predicted over these turns: alone, and under the supervisor."""
-    return weighted_errors(
-        (turn.duration_s, turn.mission_error_m, turn.supervised_error_m)
-        for turn in turns
-        if turn.duration_s
-        and turn.mission_error_m is not None
-        and turn.supervised_error_m is not None
-    )
-
-
-def lacking_lines(behaviour: Behaviour) -> tuple[Paste, ...]:
-    """What the behaviour's block needs before the supervisor can act on it."""
-    lines = ["updates = WPT_UPDATE"] * (not behaviour.update_variable)
-    lines += [f"lead = {USUAL_LEAD:g}"] * (behaviour.settings.lead <= 0)
-    purpose = f"The supervisor can act on {behaviour.name} only if you add"
-    return (Paste(purpose, tuple(lines)),) if lines else ()
 
 
 def with_decision(turn: Turn, decision: "Decision") -> Turn:

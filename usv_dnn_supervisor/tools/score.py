@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,10 +11,11 @@ from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.guidance.settings import Settings
 from usv_dnn_supervisor.moos import voyage_record
 from usv_dnn_supervisor.moos.files.alog import Wanted
+from usv_dnn_supervisor.moos.files.bhv import BehaviourFile
 from usv_dnn_supervisor.report.content import Report, SailedLeg, Series, Survey, Track, Voyage
 from usv_dnn_supervisor.tools.logs import supervision
 from usv_dnn_supervisor.tools.logs.coverage import line_error, sailed_legs
-from usv_dnn_supervisor.tools.logs.logbook import Logbook
+from usv_dnn_supervisor.tools.logs.logbook import Logbook, read_logbook
 from usv_dnn_supervisor.tools.logs.scoring import Score, score
 from usv_dnn_supervisor.tools.reporting import route_of, summary
 
@@ -136,6 +138,43 @@ def record_of(log: Logbook, voyage: Voyage) -> list[str]:
     modes = " and ".join(supervision.modes(log))
     opening = f"The supervisor ran in {modes} mode" if modes else "The supervisor ran"
     return [f"{opening}: {'; '.join(parts)}."] if parts else []
+
+
+class StockEstimate(NamedTuple):
+    """The mean error that a supervised voyage would have had on the mission's settings."""
+
+    stock_error_m: float | None = None
+    stock_error_range_m: tuple[float, float] | None = None
+    sentence: str = ""
+
+
+def stock_estimate(log: Logbook, file: BehaviourFile | None, boat_length: float) -> StockEstimate:
+    """Fits a hull to the log and sails that alone, if the supervisor acted in it."""
+    if not supervision.acted(log):
+        return StockEstimate()
+    # These load the simulator, which the score of any other log does without.
+    from usv_dnn_supervisor.tools.logs import learning, replay, what_if
+
+    try:
+        log = read_logbook(log.path, file, replay.WANTED)
+        again = what_if.WhatIf(log, learning.learn([replay.Replay(log)], boat_length))
+        stock, why = again.stock_error, again.not_known_because
+    except InputError as error:
+        stock, why = None, str(error)
+    if not stock:
+        return StockEstimate(
+            sentence=f"What the mission's settings would have done is not known: {why}."
+        )
+    ours = score_log(log, boat_length).measures.mean_error_m
+    verdict = "cannot be said to have helped"
+    if not stock.low <= ours <= stock.high:
+        verdict = "helped" if ours < stock.low else "made it worse"
+    return StockEstimate(
+        stock.value,
+        (stock.low, stock.high),
+        f"On the mission's settings the mean error would have been about {stock.value:.2f} m "
+        f"({stock.low:.2f} to {stock.high:.2f} m), so the supervisor {verdict}.",
+    )
 
 
 def _standings(voyage: Voyage) -> dict[str, float | None]:

@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.estimation.profile import Profile
-from usv_dnn_supervisor.report.content import Report
+from usv_dnn_supervisor.report.content import Paste, Report
 from usv_dnn_supervisor.report.tables import change
 from usv_dnn_supervisor.sim.batch import sailing
 from usv_dnn_supervisor.sim.scenarios.mission_scenario import MissionScenario
 from usv_dnn_supervisor.sim.scenarios.scenario import Scenario
-from usv_dnn_supervisor.tools.reporting import lacking_lines, reported_voyage, summary
+from usv_dnn_supervisor.tools.planning.ready import lacking_lines
+from usv_dnn_supervisor.tools.reporting import reported_voyage, summary
 
 if TYPE_CHECKING:
     from usv_dnn_supervisor.supervisor.decision import Supervisor
@@ -77,6 +78,8 @@ def simulate(
         data["unsupervised"] = {**voyages[0].as_json(), "finished": alone.finished}
     if "trimmed" in results:
         data["untrimmed"] = {**voyages[1].as_json(), "finished": results["supervised"].finished}
-    pastes = lacking_lines(scenario.behaviour) if supervisor else ()
+    lacks = lacking_lines([scenario.behaviour], "")[0] if supervisor else []
+    purpose = f"The supervisor can act on {scenario.behaviour.name} only if you add"
+    pastes = (Paste(purpose, tuple(lacks)),) if lacks else ()
     title = f"{scenario.behaviour.name}, simulated"
     return Simulation(scenario, last, Report(title, answer, voyages, tuple(notes), pastes), data)

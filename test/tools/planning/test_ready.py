@@ -32,7 +32,7 @@ Behavior = BHV_Waypoint
 
 
 def ready(text, chosen=None):
-    return made_ready(PATH, text, chosen, parse_bhv(PATH, text))
+    return made_ready(PATH, text, chosen)
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -96,6 +96,12 @@ class BehaviourFile:
 
     waypoints: tuple[WaypointBlock, ...]
     others: tuple[Block, ...]
+
+    @classmethod
+    def joined(cls, files: Sequence["BehaviourFile"]) -> "BehaviourFile":
+        """What a helm with all these files has."""
+        waypoints = tuple(block for file in files for block in file.waypoints)
+        return cls(waypoints, tuple(block for file in files for block in file.others))
 
     @property
     def blocks(self) -> tuple[Block, ...]:

@@ -40,6 +40,7 @@ class Result:
     track: Records  # rows of `fleet.TRACK`; empty unless recorded
     turns: tuple[DecidedTurn, ...] = ()
     profile: Profile | None = None  # what the supervisor learned
+    turn_errors: Sequence[float] = ()  # the mean over each turn's stretch, or NaN; by step
     ticks: Records = ()  # as `track`, at each tick of the helm
 
 
@@ -80,6 +81,7 @@ def sail(
             fleet.track(i),
             tuple(DecidedTurn(made[0] - first, *made[1:], errors[made[0]]) for made in decided[i]),
             learned[i],
+            errors[first : fleet.edges[i + 1]],
             fleet.track(i, "tick"),
         )
         for i, first in enumerate(fleet.edges[:-1].tolist())

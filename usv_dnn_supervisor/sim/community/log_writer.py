@@ -12,6 +12,7 @@ from usv_dnn_supervisor.guidance.behaviour import Behaviour
 from usv_dnn_supervisor.guidance.settings import Settings
 from usv_dnn_supervisor.moos.compass import heading_of
 from usv_dnn_supervisor.moos.files.trim_block import SWITCH
+from usv_dnn_supervisor.moos.voyage_record import DECISION, LEAVE, RETUNE, DecisionRecord
 from usv_dnn_supervisor.sim.batch.fleet import legs_of
 from usv_dnn_supervisor.sim.batch.sailing import Result
 from usv_dnn_supervisor.sim.community.helm_posts import (
@@ -55,7 +56,9 @@ def _ticks(scenario: Scenario, result: Result) -> Iterator[tuple[float, list[Pos
     names = ["fix_x", "fix_y", "fix_yaw", "fix_speed", "desired_rudder", "desired_thrust"]
     fixes = ((float(row["time"]), _navigation(*row[names].item())) for row in result.track)
     time = 0.0
-    for time, posts in heapq.merge(fixes, _helm(scenario, result), key=itemgetter(0)):
+    for time, posts in heapq.merge(
+        fixes, _helm(scenario, result), _decisions(scenario, result), key=itemgetter(0)
+    ):
         yield time, posts
     if result.finished:
         time += 1 / scenario.boat.helm_rate
@@ -74,6 +77,14 @@ def _navigation(x: float, y: float, yaw: float, speed: float, *orders: float) ->
         *(("NAV_HEADING", _BOAT, heading_of(yaw)), ("NAV_SPEED", _BOAT, speed)),
         *(("DESIRED_RUDDER", _AUTOPILOT, rudder), ("DESIRED_THRUST", _AUTOPILOT, thrust)),
     ]
+
+
+def _decisions(scenario: Scenario, result: Result) -> Iterator[tuple[float, list[Post]]]:
+    for step, time, _, (plan, retune, reason, own, ours), _ in result.turns:
+        expected = own.level, ours.level, own.mean_error, ours.mean_error
+        action = RETUNE if retune else LEAVE
+        made = DecisionRecord(scenario.behaviour.name, step, action, plan, reason, *expected)
+        yield time, [(DECISION, _SUPERVISOR, made.text())]
 
 
 def _helm(scenario: Scenario, result: Result) -> Iterator[tuple[float, list[Post]]]:

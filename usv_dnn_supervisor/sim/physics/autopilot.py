@@ -23,6 +23,8 @@ def _pid(
 @inner
 def steer(setup: Record, state: Record) -> None:
     """Sets the desired rudder and thrust."""
+    if setup.is_estimate:  # that hull includes its autopilot
+        return
     gains, dt = setup.autopilot, setup.autopilot_period
     yaw, speed = (state.yaw, state.surge) if gains.coupled else (state.fix_yaw, state.fix_speed)
     thrust = state.desired_speed * gains.speed_factor

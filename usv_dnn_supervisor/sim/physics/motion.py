@@ -3,7 +3,7 @@
 import math
 
 from usv_dnn_supervisor.guidance.geometry import clamp, wrap
-from usv_dnn_supervisor.sim.physics import noise
+from usv_dnn_supervisor.sim.physics import estimated, noise
 from usv_dnn_supervisor.sim.physics.compiled import inner
 from usv_dnn_supervisor.sim.physics.records import TRAIL, Record
 
@@ -89,6 +89,17 @@ def _drive_hull(setup: Record, state: Record, dt: float) -> None:
 
 
 @inner
+def _drive_estimate(setup: Record, state: Record, dt: float) -> None:
+    new = clamp((state.time - state.order_time) / dt, 0.0, 1.0)  # the last order's share of dt
+    order = state.heard_yaw + new * wrap(state.desired_yaw - state.heard_yaw)
+    yaw = state.yaw + setup.compass_error
+    error, since = wrap(order - yaw), wrap(yaw - state.fix_yaw)
+    if state.desired_speed > 0:
+        estimated.drive(setup.estimated, state, error, since, state.desired_speed, dt)
+    state.desired_rudder = state.rudder
+
+
+@inner
 def move(setup: Record, state: Record) -> None:
     """Advances the boat by one step, on the latest rudder and thrust."""
     dt, sea = setup.step_period, setup.sea
@@ -98,6 +109,8 @@ def move(setup: Record, state: Record) -> None:
         _drive_sim_marine(setup, state, dt)
         east += LEEWAY * sea.wind_east * (1 + state.gust)
         north += LEEWAY * sea.wind_north * (1 + state.gust)
+    elif setup.is_estimate:
+        _drive_estimate(setup, state, dt)
     else:
         _drive_hull(setup, state, dt)
     turned = state.yaw_rate * dt + noise.stir(state, sea, dt)

@@ -15,6 +15,7 @@ from usv_dnn_supervisor.sim.scenarios.boat import (
     MAX_LATE_STEPS,
     MAX_THRUST_POINTS,
     Autopilot,
+    EstimatedHull,
     Hull,
     SimMarine,
 )
@@ -49,7 +50,8 @@ def _numbers(kind: Any) -> list[str]:
     return [field.name for field in fields(kind) if field.name != "thrust_map"]
 
 
-_HULL, _SIM_MARINE, _AUTOPILOT, _SEA = map(_numbers, (Hull, SimMarine, Autopilot, Sea))
+_HULL, _SIM_MARINE, _ESTIMATED = map(_numbers, (Hull, SimMarine, EstimatedHull))
+_AUTOPILOT, _SEA = map(_numbers, (Autopilot, Sea))
 _SETTINGS = record_type(*Settings._fields)
 _STRAY = record_type("raw", "smooth")
 _PID = record_type("integral", ("errors", float, PID_MEMORY), ("ticks", int))
@@ -59,6 +61,8 @@ PLAN = record_type(*Plan._fields)
 # What does not change during a voyage.
 SETUP = record_type(
     ("kinematic", bool),
+    ("is_estimate", bool),
+    ("estimated", record_type(*_ESTIMATED)),
     ("hull", record_type(*_HULL)),
     ("sim_marine", record_type(*_SIM_MARINE)),
     ("thrusts", float, MAX_THRUST_POINTS),
@@ -83,6 +87,8 @@ STATE = record_type(
     # The true boat; surge and sway are through the water.
     *("x", "y", "yaw", "surge", "sway", "yaw_rate", "rudder", "thrust"),
     *("gust", "wave", "wave_rate", ("stray_east", _STRAY), ("stray_north", _STRAY)),
+    # What the autopilot of an `EstimatedHull` remembers.
+    *("last_error", "last_since", "order_change", ("order_changes", float, PID_MEMORY)),
     ("trail", float, (TRAIL, 4)),
     # What its programs last said.
     *("fix_x", "fix_y", "fix_yaw", "fix_speed", "desired_yaw", "desired_speed"),
@@ -118,6 +124,8 @@ def _setup(scenario: Scenario) -> tuple[Any, ...]:
     points += [(math.inf, points[-1][1])] * (MAX_THRUST_POINTS - len(points))
     return (
         kinematic,
+        isinstance(boat.hull, EstimatedHull),
+        _values(boat.hull, _ESTIMATED),
         _values(boat.hull, _HULL),
         _values(boat.hull, _SIM_MARINE),
         *zip(*points, strict=True),

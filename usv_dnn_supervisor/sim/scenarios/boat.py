@@ -88,12 +88,41 @@ class Hull:
 
 
 @dataclass(frozen=True)
+class EstimatedHull:
+    """A hull with its autopilot, known only by how the two answer the helm. SI, and to port.
+
+    It has no masses and no forces, which no log shows, but their ratios, which one does.
+    """
+
+    gain: float  # 1/s: yaw rate for each radian of a small heading error
+    top_rate: float  # rad/s at full rudder, were it not for `yaw_drag` and `flow`
+    yaw_lag: float  # s
+    rudder_lag: float  # s
+    rudder_rate: float = 10.0  # full rudders a second
+    counter_rudder: float = 0.0  # s: the heading error that each rad/s of yaw rate cancels
+    kick: float = 0.0  # s: the same for each rad/s at which the order changes, which adds to it
+    held: float = 1.0  # 1 if it steers by the last fix, and 0 if by a quicker compass of its own
+    yaw_drag: float = 0.0  # s: the damping of yaw grows by this share for each rad/s
+    flow: float = 0.0  # the share of the rudder's effect that goes with the speed
+    weathervane: float = 0.0  # rad/s for each m/s of sway
+    straight_speed: float = 1.0  # as a share of the ordered speed
+    rudder_drag: float = 0.0  # the share of that which is lost at full rudder, in proportion
+    hard_drag: float = 0.0  # and in proportion to the rudder's cube
+    slide_drag: float = 1.0  # deceleration for each m/s of sway and rad/s of yaw rate
+    speed_lag: float = 1.0  # s
+    slide: float = 0.0  # s: sideslip angle for each rad/s of a gentle, steady turn
+    slide_lag: float = 1.0  # s
+    sway_drag: float = 0.0  # the damping of sway grows by this share for each m/s
+    rudder_sway: float = 0.0  # sideslip angle at full rudder
+
+
+@dataclass(frozen=True)
 class Boat:
     """A hull with its programs. The defaults are those of MOOS-IvP's tutorial missions."""
 
     name: str = "alpha"
     length: float = 7.0  # m
-    hull: Hull | SimMarine = SimMarine()
+    hull: Hull | SimMarine | EstimatedHull = SimMarine()
     autopilot: Autopilot = Autopilot()
     helm_rate: float = 4.0  # Hz
     step_rate: float = 4.0  # Hz, of the hull; a `Hull` wants 10 or more

@@ -69,13 +69,13 @@ def draw_hull(random: Random, length: float, speed: float) -> Hull:
 
 
 def draw_hull_boat(
-    random: Random, name: str, length: float, rudder_rate: float = 0.0
+    random: Random, name: str, length: float, speed: float = 0.0, rudder_rate: float = 0.0
 ) -> tuple[Boat, float]:
     """A boat with inertia and an autopilot that is plausibly tuned, and its cruising speed.
 
-    With a `rudder_rate` it has that limit, and not the family's.
+    With a `rudder_rate` it has that limit, and not the family's; the same goes for a `speed`.
     """
-    speed = round(clamp(length**0.42 * random.uniform(0.7, 1.6), 0.7, 5.0), 1)
+    speed = speed or round(clamp(length**0.42 * random.uniform(0.7, 1.6), 0.7, 5.0), 1)
     hull = draw_hull(random, length, speed)
     hull = replace(hull, max_rudder_rate=rudder_rate or hull.max_rudder_rate)
     steps_per_fix, late_steps = random.choice((1, 1, 2, 2, 2, 5)), random.choice((0, 1, 1, 2, 4))
@@ -100,10 +100,12 @@ def draw_hull_boat(
     return boat, speed
 
 
-def draw_sim_marine(random: Random, name: str, length: float) -> tuple[Boat, float]:
+def draw_sim_marine(
+    random: Random, name: str, length: float, speed: float = 0.0
+) -> tuple[Boat, float]:
     """A boat of `uSimMarine`, the old program or the new, as missions configure it."""
     old = random.random() < 0.4
-    speed = round(spread(random, 1.0, 4.5), 1)
+    speed = speed or round(spread(random, 1.0, 4.5), 1)
     hull = SimMarine(
         turn_rate=random.uniform(40, 100),
         full_turn_speed=0.0 if old else 5.0,

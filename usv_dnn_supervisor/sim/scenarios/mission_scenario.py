@@ -69,11 +69,8 @@ def mission_scenario(
     """
     mission = read_mission(path)
     _, helm = program(mission, "pHelmIvP")
-    files = [read_bhv(bhv)] if bhv else [_helm_file(line) for line in _file_lines(helm)]
-    file = BehaviourFile(
-        tuple(block for one in files for block in one.waypoints),
-        tuple(block for one in files for block in one.others),
-    )
+    paths = [bhv] if bhv else behaviour_files(mission, "give the file with --bhv")
+    file = BehaviourFile.joined([read_bhv(path) for path in paths])
     block = _chosen(file, behaviour, path)
     speed = helm_speed(helm, block.behaviour.speed)
     simulators = [config for _, config in mission.programs("uSimMarine")]
@@ -81,11 +78,11 @@ def mission_scenario(
     if boat:
         boat = replace(boat, name=mission.community or boat.name, helm_rate=tick_rate(helm))
     else:
-        boat = mission_boat(mission, _length(mission, usual_length))
+        boat = mission_boat(mission, platform_length(mission, usual_length))
     scenario = Scenario(
         boat, replace(block.behaviour, speed=speed), start_of(simulator), sea_of(simulator)
     )
-    scenario = _within_limit(scenario, block)
+    scenario = within_limit(scenario, block)
     notes = list(_notes(mission, scenario, block, file))
     trim = find_trim(file)
     notes += filter(None, [obstacle := trim and trim.obstacle(block)])
@@ -95,17 +92,15 @@ def mission_scenario(
     return MissionScenario(scenario, not_modelled, tuple(notes), obstacle == "")
 
 
-def _file_lines(helm: Config) -> list[Line]:
-    if lines := helm.every("behaviors"):
-        return lines
-    raise helm.head.error(f"{helm.name} has no `behaviors = FILE` line; give the file with --bhv")
-
-
-def _helm_file(line: Line) -> BehaviourFile:
-    path = line.path.parent / line.value
-    if not path.is_file():
-        raise line.error(f"{path} is missing; generate it, or give the file with --bhv")
-    return read_bhv(path)
+def behaviour_files(mission: Mission, cure: str) -> list[Path]:
+    """Those of its helm. `cure` ends the message if one is missing."""
+    _, helm = program(mission, "pHelmIvP")
+    if not (lines := helm.every("behaviors")):
+        raise helm.head.error(f"{helm.name} has no `behaviors = FILE` line; {cure}")
+    for line in lines:
+        if not (path := line.path.parent / line.value).is_file():
+            raise line.error(f"{path} is missing; generate it, or {cure}")
+    return [line.path.parent / line.value for line in lines]
 
 
 def _chosen(file: BehaviourFile, name: str | None, path: Path) -> WaypointBlock:
@@ -122,15 +117,16 @@ def _chosen(file: BehaviourFile, name: str | None, path: Path) -> WaypointBlock:
     return block
 
 
-def _length(mission: Mission, usual: float) -> float:
+def platform_length(mission: Mission, usual: float) -> float:
+    """The boat's length as `pNodeReporter` has it, or else the usual one."""
     for _, config in mission.programs("pNodeReporter"):
         if 0.3 <= (length := config.number("platform_length", default=0.0)) <= 100:
             return length
     return usual
 
 
-def _within_limit(scenario: Scenario, block: WaypointBlock) -> Scenario:
-    """A count such as `repeat = 99999` means for ever."""
+def within_limit(scenario: Scenario, block: WaypointBlock) -> Scenario:
+    """Refuses a route that takes too long. A count such as `repeat = 99999` means for ever."""
     behaviour, boat = scenario.behaviour, scenario.boat
     if behaviour.speed <= 0:
         raise block.head.error(f"{behaviour.name} has no speed above 0")
@@ -154,8 +150,7 @@ def _not_modelled(mission: Mission, block: WaypointBlock, file: BehaviourFile) -
         for _, config in mission.programs(family)[:1]
         for line in config.every(*keys)
     ]
-    lines += [line for line in block.lines if key_of(line) in _NOT_MODELLED_IN_BEHAVIOUR]
-    lines = [line for line in lines if line.value.lower() not in _OFF]
+    lines = [line for line in lines if line.value.lower() not in _OFF] + _unmodelled(block)
     for line in program(mission, "pHelmIvP")[1].every("domain"):
         name, *grid = re.split(r"[\s,:]+", line.value.lower())
         lines += [line] if name == "course" and grid[:3] != ["0", "359", "360"] else []
@@ -169,7 +164,21 @@ def _not_modelled(mission: Mission, block: WaypointBlock, file: BehaviourFile) -
     lines += [line for line in flags if line.key.endswith("flag") and posts.search(line.value)]
     lines += [config.head for _, config in mission.programs("uSimCurrent")]
     lines += [other.head for other in file.others if other.kind.lower() != "bhv_timer"]
-    return (f"{line.place}: {' '.join(line.text.split())}" for line in lines)
+    return map(_quoted, lines)
+
+
+def not_modelled_in(block: WaypointBlock) -> list[str]:
+    """The lines of one behaviour that the simulator leaves out."""
+    return list(map(_quoted, _unmodelled(block)))
+
+
+def _unmodelled(block: WaypointBlock) -> list[Line]:
+    lines = (line for line in block.lines if key_of(line) in _NOT_MODELLED_IN_BEHAVIOUR)
+    return [line for line in lines if line.value.lower() not in _OFF]
+
+
+def _quoted(line: Line) -> str:
+    return f"{line.place}: {' '.join(line.text.split())}"
 
 
 def _notes(

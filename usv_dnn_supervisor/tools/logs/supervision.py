@@ -44,6 +44,12 @@ def modes(log: Logbook) -> list[str]:
     return [mode for mode in posts.texts if _holds(posts, mode.__eq__, time).any()]
 
 
+def acted(log: Logbook) -> bool:
+    """Whether the supervisor retuned or trimmed at any time."""
+    made = map(record.parse_decision, log.posts[record.DECISION].texts)
+    return any(d and d.action == record.RETUNE for d in made) or bool(trimming(log).any())
+
+
 def spells(log: Logbook) -> list[Spell]:
     """When we trimmed and when we stood down, while the helm was on a leg."""
     time, sailing, states = log.fixes.time, log.fixes.passage >= 0, log.posts[record.STATE]

@@ -4,11 +4,13 @@ import difflib
 import itertools
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from usv_dnn_supervisor.errors import InputError
+from usv_dnn_supervisor.guidance.behaviour import Behaviour
 from usv_dnn_supervisor.moos.can_act import obstacles
-from usv_dnn_supervisor.moos.files.bhv import BehaviourFile, WaypointBlock, parse_bhv
+from usv_dnn_supervisor.moos.files.bhv import WaypointBlock, parse_bhv, with_setting
 from usv_dnn_supervisor.moos.files.lines import HELM_LINE, is_continued, physical_lines
 from usv_dnn_supervisor.moos.files.trim_block import find_trim, trim_lines
 
@@ -16,13 +18,13 @@ USUAL_LEAD = 8.0  # m
 _PIECE = 1000  # characters, of a line that is too long for the helm
 
 
-def has_legs(block: WaypointBlock) -> bool:
+def has_legs(behaviour: Behaviour) -> bool:
     """Whether it has a line to follow, or may get one under way."""
-    return len(block.behaviour.points) != 1 or block.behaviour.lead_to_start
+    return len(behaviour.points) != 1 or behaviour.lead_to_start
 
 
-def lacking_lines(blocks: Sequence[WaypointBlock], texts: str) -> list[list[str]]:
-    """For each block, the lines without which it cannot be retuned.
+def lacking_lines(behaviours: Sequence[Behaviour], texts: str) -> list[list[str]]:
+    """For each behaviour, the lines without which it cannot be retuned.
 
     Each gets an update variable that is nowhere in `texts`: on another's it would take that one's
     updates.
@@ -31,35 +33,41 @@ def lacking_lines(blocks: Sequence[WaypointBlock], texts: str) -> list[list[str]
     names = itertools.chain(["WPT_UPDATE"], (f"WPT_UPDATE_{n}" for n in itertools.count(2)))
     free = (name for name in names if name not in taken)
     lacking = []
-    for block in blocks:
+    for behaviour in behaviours:
         lines = []
-        if has_legs(block) and block.value("templating") != "spawn":
-            if not block.behaviour.update_variable:
-                lines.append(f"updates = {next(free)}")
-            if block.behaviour.settings.lead <= 0:
-                lines.append(f"lead = {USUAL_LEAD:g}")
+        if has_legs(behaviour) and not behaviour.update_variable:
+            lines.append(f"updates = {next(free)}")
+        if has_legs(behaviour) and behaviour.settings.lead <= 0:
+            lines.append(f"lead = {USUAL_LEAD:g}")
         lacking.append(lines)
     return lacking
 
 
-def made_ready(
-    path: Path, text: str, chosen: str | None, whole: BehaviourFile, mission_text: str = ""
-) -> str:
-    """The text with the lines that its behaviours lack, or the chosen one, and the trim block.
+def with_lines(block: WaypointBlock, lines: Sequence[str]) -> WaypointBlock:
+    """The behaviour as it would be with these lines."""
+    behaviour = block.behaviour
+    for key, _, value in (line.partition(" = ") for line in lines):
+        behaviour = with_setting(behaviour, key, value)
+    return replace(block, behaviour=behaviour)
 
-    `whole` has the behaviours of all the helm's files.
-    """
-    blocks = parse_bhv(path, text).named(chosen, path)
+
+def made_ready(path: Path, text: str, chosen: str | None = None, mission_text: str = "") -> str:
+    """The text with the lines that its behaviours lack, or the chosen one, and the trim block."""
+    whole = parse_bhv(path, text)
+    blocks = whole.named(chosen, path)
     lines = physical_lines(text.removeprefix("\ufeff"))
     ending = "\r\n" if lines[0].endswith("\r\n") else "\n"
-    for block, added in zip(blocks, lacking_lines(blocks, text + mission_text), strict=True):
+    lacking = lacking_lines([block.behaviour for block in blocks], text + mission_text)
+    for block, added in zip(blocks, lacking, strict=True):
+        if obstacles(with_lines(block, added)).reason:  # the lines would not be enough
+            continue
         last, at = block.lines[-1] if block.lines else block.head, block.end.number - 1
         if added and not lines[at].lstrip().startswith("}"):
             raise block.end.error("put the } on a line of its own, as the helm needs it")
         indent = re.sub(r"(?s)\S.*", "", lines[last.number - 1]) or "  "
         lines[at] = "".join(f"{indent}{line}{ending}" for line in added) + lines[at]
 
-    served = [block for block in blocks if has_legs(block) and not obstacles(block).to_follow]
+    served = [b for b in blocks if has_legs(b.behaviour) and not obstacles(b).to_follow]
     if served and not find_trim(whole):
         comment = "// Lets the supervisor trim the heading. Delete the rest to withdraw that."
         lines[-1] += "" if lines[-1].endswith(("\n", "\r")) else ending

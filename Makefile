@@ -8,15 +8,29 @@ export PATH := $(VENV)/bin:$(PATH)
 unexport PYTHONPATH LD_LIBRARY_PATH AMENT_PREFIX_PATH CMAKE_PREFIX_PATH COLCON_PREFIX_PATH
 unexport RMW_IMPLEMENTATION _ROS_WHEELS_BOOTSTRAP_COMPLETE
 
-.PHONY: demo test lint clean
+# Many tests only wait on a socket, so two cores keep three at work.
+SIDE_BY_SIDE := --numprocesses=3 --dist=worksteal
+TWO_AT_ONCE := $(MAKE) --no-print-directory --jobs=2 --output-sync
+
+.PHONY: demo test test-oldest build lint clean
 
 demo:
 	@$(MAKE) --no-print-directory --silent --jobs=2 .venv/has-demo .venv/has-messages
 	usv-supervisor demo
 
-test: lint
+test:
+	@$(TWO_AT_ONCE) build lint .venv/has-oldest
+	colcon test --event-handlers console_direct+ --return-code-on-test-failure \
+		--pytest-args $(SIDE_BY_SIDE)
+	@$(MAKE) --no-print-directory test-oldest
+
+# The live path and `simulate` as on Humble: its versions, and every field of a message checked.
+test-oldest: build .venv/has-oldest
+	bash -c '. install/setup.bash && PYTHONPATH=$(VENV)/oldest:$$PYTHONPATH ROS_PYTHON_CHECK_FIELDS=1 \
+		python -m pytest --quiet $(SIDE_BY_SIDE) test/nodes test/cli/test_simulate.py'
+
+build: .venv/has-dev
 	colcon build
-	colcon test --event-handlers console_direct+ --return-code-on-test-failure
 
 lint: .venv/has-dev
 	ruff check
@@ -32,10 +46,15 @@ clean:
 
 .venv/has-demo .venv/has-dev: .venv/has-%: setup.py .venv/pyvenv.cfg
 	@echo "Installing the $* packages in .venv"
-	$(PIP) install --use-pep517 --editable '.[$*]'
+	$(PIP) install --no-compile --use-pep517 --editable '.[$*]'
 	@touch $@
 
 .venv/has-messages: $(wildcard usv_msgs/*.* usv_msgs/msg/*) .venv/pyvenv.cfg
 	@echo "Compiling usv_msgs"
 	$(PIP) install --force-reinstall ./usv_msgs
+	@touch $@
+
+.venv/has-oldest: scripts/oldest.txt .venv/pyvenv.cfg
+	rm -rf .venv/oldest
+	$(PIP) install --no-compile --use-pep517 --no-deps --target .venv/oldest --requirement $<
 	@touch $@

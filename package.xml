@@ -21,15 +21,17 @@
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
 
+  <!-- onnxruntime is left to docs/install.md. Its rosdep key would replace the system's numpy, and
+       would install a release that aborts on a Jetson in a low power mode. -->
   <exec_depend>python3-click</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
-  <exec_depend>python3-onnxruntime-pip</exec_depend>
+  <exec_depend>python3-pip</exec_depend>
   <exec_depend>python3-pyproj</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
 
-  <!-- The simulated vessel and the report. A boat can skip these: see docs/install.md. -->
+  <!-- Reports and the compiled simulator. A boat can skip these: see docs/jetson.md. -->
   <exec_depend>python3-jinja2</exec_depend>
-  <exec_depend>python3-numba</exec_depend>
+  <exec_depend condition="$ROS_DISTRO == humble">python3-numba</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
 
   <test_depend>python3-hypothesis</test_depend>

@@ -16,7 +16,7 @@ EXECUTABLES = [
 
 # A third party's build of ROS 2 Kilted, for machines with no ROS distribution. x86-64 only.
 ROS = ["ros-rclpy[fastrtps]==9.1.2", "ros-common-interfaces==5.5.1"]
-SIM = ["jinja2>=3.0", "numba>=0.55", "tqdm"]
+SIM = ["jinja2>=3.0.3", "numba>=0.55.1", "tqdm>=4.57.0"]
 TRAIN = [*SIM, "jax==0.6.2", "matplotlib", "onnx", "optax"]
 DEV = [
     "cmake",
@@ -30,6 +30,7 @@ DEV = [
     "colcon-ros",
     "import-linter",
     "mypy",
+    "pytest-xdist",
     "ros-ament-cmake==2.7.3",
     "ros-ament-cmake-include-directories==2.7.3",
     "ros-ament-cmake-ros-core==0.14.5",
@@ -65,12 +66,15 @@ setup(
         shared("config"),
     ],
     install_requires=[
-        "click>=8.0",
-        "numpy>=1.21",
-        "onnxruntime>=1.15",
+        "click>=8.0.3",
+        "numpy>=1.21.5",
+        "onnxruntime>=1.18.1",
+        # 1.19 to 1.26 abort on an Arm board with cores offline, and later ones need Python 3.11.
+        "onnxruntime<1.19; platform_machine == 'aarch64' and python_version < '3.13'",
+        "onnxruntime>=1.27; platform_machine == 'aarch64' and python_version >= '3.13'",
         "pymoos==2022.1; python_version < '3.11'",
-        "pyproj>=3.3",
-        "PyYAML",
+        "pyproj>=3.3.0",
+        "PyYAML>=5.3.1",
     ],
     extras_require={
         "ros": ROS,

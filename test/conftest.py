@@ -11,7 +11,11 @@ settings.load_profile("seeded")
 
 keep_to_this_machine()
 # Not domain 0, where a real boat on this machine would be; and apart from another run of the tests.
-os.environ["ROS_DOMAIN_ID"] = str(20 + os.getpid() % 80)
+# Each of pytest-xdist's workers counts on from its parent's.
+_worker = os.environ.get("PYTEST_XDIST_WORKER", "").removeprefix("gw")
+os.environ["ROS_DOMAIN_ID"] = str(
+    20 + (os.getppid() + int(_worker) if _worker else os.getpid()) % 80
+)
 
 
 @pytest.fixture(autouse=True, scope="session")

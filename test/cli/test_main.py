@@ -26,13 +26,13 @@ def test_help_describes_every_command_and_loads_none():
     assert done.returncode == 0, done.stderr
     listed = {words[0]: words[1:] for words in map(str.split, done.stdout.splitlines()) if words}
     assert all(listed[name] for name in main.list_commands(None))
+    assert main.get_command(None, "_parameters") is None
 
 
 @pytest.mark.parametrize(
     ("arguments", "status", "cause"),
     [
         (["sail"], 2, "No such command"),
-        (["_parameters"], 2, "No such command"),
         (["run", "--moos-port", "70000"], 2, "moos_port is '70000', but must be"),
         (["run", "--mode", "on"], 2, "shadow or active"),
         (["run", "--namespace", "boat-1"], 1, "namespace is 'boat-1'"),

@@ -57,9 +57,11 @@ def command(
     from usv_dnn_supervisor.benchmark.harm import VOYAGES, harm_table
     from usv_dnn_supervisor.benchmark.summary import summarise
     from usv_dnn_supervisor.benchmark.tables import plot, tables
+    from usv_dnn_supervisor.sim.physics.compiled import require_numba
     from usv_dnn_supervisor.sim.scenarios.hull_files import load_boat
     from usv_dnn_supervisor.supervisor.decision import Supervisor
 
+    require_numba()
     purpose, usual = ("validation", validation_boats) if validation else ("test", benchmark_boats)
     boats = [load_boat(hull) for hull in hulls] or usual()
     supervisor = Supervisor(model, Permissions(corridor, extra_passing))

@@ -42,7 +42,9 @@ def command(
     from usv_dnn_supervisor.learning.dataset import Recipe, save_dataset
     from usv_dnn_supervisor.learning.default.turns import family_turns
     from usv_dnn_supervisor.learning.paper.turns import paper_turns
+    from usv_dnn_supervisor.sim.physics.compiled import require_numba
 
+    require_numba()
     recipe = Recipe(model, seed, size or SIZES[model], hulls)
     data = paper_turns(recipe) if model == "paper" else family_turns(recipe)
     path = out or dataset_path(model)

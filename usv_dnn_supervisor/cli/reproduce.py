@@ -34,8 +34,10 @@ def command(seeds: int, effort: float, out: Path, as_json: bool) -> None:
     from usv_dnn_supervisor.learning.paper.reproduction.study import run_study
     from usv_dnn_supervisor.learning.paper.reproduction.summary import summarise, tables
     from usv_dnn_supervisor.learning.paper.turns import paper_turns
+    from usv_dnn_supervisor.sim.physics.compiled import require_numba
     from usv_dnn_supervisor.tools.demo.mission import paper_scenario
 
+    require_numba()
     turns = max(round(min(effort, 1) * SIZES["paper"]), LEAST_TURNS)
     with writing_in(out):
         data = paper_turns(Recipe("paper", 0, turns))

@@ -29,7 +29,9 @@ def command(
 ) -> None:
     """Train the networks on a dataset, and export them as ONNX."""
     from usv_dnn_supervisor.learning.dataset import load_dataset
+    from usv_dnn_supervisor.sim.physics.compiled import require_numba
 
+    require_numba()
     path = source or dataset_path(model)
     data, recipe = load_dataset(path)
     if recipe.model != model:

@@ -9,13 +9,16 @@ def _extra(name: str) -> str:
     return f"in the checkout, run: pip install '.[{name}]'"
 
 
+# This release is sound on a Jetson. With its dependencies, pip would replace the system's numpy.
+INSTALL_ONNXRUNTIME = "pip install --no-deps onnxruntime==1.18.1"
 _ROS = f"source your ROS 2 workspace, or, {_extra('ros')} ./usv_msgs"
 _ADVICE = {
     **dict.fromkeys(("rclpy", "usv_msgs", "diagnostic_msgs", "rcl_interfaces"), _ROS),
     **dict.fromkeys(("nav_msgs", "sensor_msgs", "visualization_msgs"), _ROS),
-    **dict.fromkeys(("jinja2", "numba", "tqdm"), _extra("sim")),
+    **dict.fromkeys(("jinja2", "tqdm"), _extra("sim")),
     **dict.fromkeys(("jax", "matplotlib", "onnx", "optax"), _extra("train")),
-    **{name: f"run: pip install {name}" for name in ("onnxruntime", "pyproj")},
+    "onnxruntime": f"run: {INSTALL_ONNXRUNTIME}",
+    "pyproj": "run: pip install pyproj",
 }
 
 

@@ -7,9 +7,9 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial, wraps
-from importlib.util import find_spec
 from typing import Any, TypeVar
 
+from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.sim.physics.records import by_attribute
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -31,7 +31,7 @@ def entry(function: Callable[..., Result]) -> Callable[..., Result]:
 
     @cache
     def fastest() -> Callable[..., Result]:
-        if find_spec("numba") is None:
+        if _numba_fault():
             return partial(as_python, function)
         from usv_dnn_supervisor.sim.physics import compiler
 
@@ -51,6 +51,12 @@ def as_python(function: Callable[..., Result], *arrays: Any) -> Result:
     return function(*(by_attribute(array) if array.dtype.names else array for array in arrays))
 
 
+def require_numba() -> None:
+    """Raises `InputError` without it, for work that would take days as Python."""
+    if fault := _numba_fault():
+        raise InputError(f"this needs numba, which does not load ({fault}): see docs/install.md")
+
+
 def across_cores(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """Does the work for each item, on every core that we may use. Compiled code frees the GIL."""
     cores = min(_cores(), len(items))
@@ -61,8 +67,18 @@ def across_cores(work: Callable[[Item], Result], items: Sequence[Item]) -> list[
 
 
 def _cores() -> int:
-    if find_spec("numba") is None:
+    if _numba_fault():
         return 1
     import numba
 
     return int(numba.config.NUMBA_NUM_THREADS)
+
+
+@cache
+def _numba_fault() -> str:
+    """Why numba cannot be imported; empty if it can."""
+    try:
+        import numba  # noqa: F401
+    except (ImportError, SystemError) as error:  # either, beside a numpy that is too new for it
+        return str(error)
+    return ""

@@ -53,7 +53,7 @@ def _cache_directory() -> Path:
         files += sorted((Path(__file__).parents[1] / folder).glob("*.py"))
     digest = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:16]
     home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-    return Path(home) / "usv_dnn_supervisor" / digest
+    return Path(home) / "usv_dnn_supervisor" / f"{digest}-numba-{numba.__version__}"
 
 
 @cache

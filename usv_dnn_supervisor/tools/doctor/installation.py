@@ -1,9 +1,13 @@
 """Checks the packages, the models and the state directory."""
 
 import platform
+import signal
 import statistics
+import subprocess
+import sys
 import timeit
 from collections.abc import Iterator
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -15,7 +19,7 @@ from usv_dnn_supervisor.estimation.fix import Fix
 from usv_dnn_supervisor.guidance.behaviour import Behaviour, Leg
 from usv_dnn_supervisor.guidance.settings import Plan, Settings
 from usv_dnn_supervisor.runtime.parameters import USUAL_LENGTH, Parameters
-from usv_dnn_supervisor.runtime.requirements import require_ros
+from usv_dnn_supervisor.runtime.requirements import INSTALL_ONNXRUNTIME, how_to_install, require_ros
 from usv_dnn_supervisor.supervisor.situation import Situation
 from usv_dnn_supervisor.supervisor.turn_tracker import TurnTracker
 from usv_dnn_supervisor.tools.doctor.finding import Finding
@@ -28,9 +32,12 @@ def packages(_: Parameters) -> Iterator[Finding]:
     require_ros()
     from usv_dnn_supervisor.nodes.messages import check_fields
     from usv_dnn_supervisor.nodes.probe import middleware
-    from usv_dnn_supervisor.supervisor.networks import Forecast
 
-    check_fields(Situation, Forecast, Plan, Leg, estimator.BoatEstimate)
+    check_fields(Situation, Plan, Leg, estimator.BoatEstimate)
+    if not _onnxruntime_fault():
+        from usv_dnn_supervisor.supervisor.networks import Forecast
+
+        check_fields(Forecast)
     parts = [
         f"Python {platform.python_version()} on {platform.machine()}",
         middleware(),
@@ -41,6 +48,9 @@ def packages(_: Parameters) -> Iterator[Finding]:
 
 def models(config: Parameters) -> Iterator[Finding]:
     """Both networks load, and how long each takes."""
+    if fault := _onnxruntime_fault():
+        yield Finding("models", "fail", fault)
+        return
     from usv_dnn_supervisor.supervisor.decision import Supervisor
 
     supervisor = Supervisor(config.model)
@@ -78,6 +88,26 @@ def state(config: Parameters) -> Iterator[Finding]:
             f"{_vehicle(ledger)} may have settings of ours; a running supervisor puts its own back"
         )
         yield Finding("state", "warn", text)
+
+
+@cache
+def _onnxruntime_fault() -> str:
+    """Why it cannot be imported, and the cure. It is tried in a child, since it may abort."""
+    if find_spec("onnxruntime") is None:
+        return how_to_install(ImportError(name="onnxruntime"))
+    command = [sys.executable, "-c", "import onnxruntime"]
+    tried = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+    if tried.returncode < 0:
+        return (
+            f"importing onnxruntime kills Python ({signal.strsignal(-tried.returncode)}), as its "
+            f"releases 1.19 to 1.26 do on a Jetson with cores offline; run: {INSTALL_ONNXRUNTIME}"
+        )
+    if tried.returncode and "compiled using NumPy 1.x" in tried.stderr:
+        return "this onnxruntime does not load with numpy 2; run: pip install 'numpy<2'"
+    if tried.returncode:
+        cause = tried.stderr.strip().rpartition("\n")[2]
+        return f"onnxruntime does not load ({cause}); run: {INSTALL_ONNXRUNTIME}"
+    return ""
 
 
 def _vehicle(path: Path) -> str:

@@ -7,6 +7,8 @@ export PATH := $(VENV)/bin:$(PATH)
 # .venv has a ROS of its own, which must not be mixed with one that the shell has sourced.
 unexport PYTHONPATH LD_LIBRARY_PATH AMENT_PREFIX_PATH CMAKE_PREFIX_PATH COLCON_PREFIX_PATH
 unexport RMW_IMPLEMENTATION _ROS_WHEELS_BOOTSTRAP_COMPLETE
+# Python compiles the modules that are used, once. That is quicker than pip compiling them all.
+unexport PYTHONDONTWRITEBYTECODE
 
 # Many tests only wait on a socket, so two cores keep three at work.
 SIDE_BY_SIDE := --numprocesses=3 --dist=worksteal

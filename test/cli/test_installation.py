@@ -12,6 +12,10 @@ import pytest
 import setuptools
 from packaging.requirements import Requirement
 
+from usv_dnn_supervisor.runtime import node_table
+from usv_dnn_supervisor.runtime.failed_starts import FailedStarts
+from usv_dnn_supervisor.runtime.launcher import ros_arguments
+from usv_dnn_supervisor.runtime.pulses import Pulse, PulseWatch
 from usv_dnn_supervisor.runtime.requirements import INSTALL_ONNXRUNTIME
 
 ROOT = Path(__file__).parents[2]
@@ -36,6 +40,7 @@ def command_beside(folder, package, source, *arguments):
         capture_output=True,
         text=True,
         check=False,
+        timeout=90,
     )
 
 
@@ -78,6 +83,27 @@ def test_doctor_survives_a_broken_onnxruntime(tmp_path, closed_port, source, cau
     found = {each["subject"]: each for each in json.loads(done.stdout)["findings"]}
     assert done.returncode == 1 and found["install"]["verdict"] == found["state"]["verdict"] == "ok"
     assert cause in found["models"]["text"] and cure in found["models"]["text"]
+
+
+def test_a_process_that_dies_at_every_start_is_reported(tmp_path, closed_port):
+    options = ("--namespace=aborts", f"--moos-port={closed_port}")
+    done = command_beside(tmp_path, "onnxruntime", "import os; os.abort()", "run", *options)
+    assert done.returncode == node_table.CRASHED
+    assert "turn_supervisor has died at each of its 3 starts (Aborted)" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("has_run", "post_navigation", "reports"), [(True, False, 0), (False, True, 2)]
+)
+def test_no_launch_is_ended_under_way_or_while_the_helm_sails_by_our_fixes(
+    capsys, has_run, post_navigation, reports
+):
+    watch = PulseWatch()
+    watch.close()
+    watch._look({"turn_supervisor": Pulse(0, int(has_run))})
+    failed = FailedStarts(watch, ros_arguments({"post_navigation": post_navigation}))
+    assert not any(failed.ends_the_launch("turn_supervisor", -6) for _ in range(40))
+    assert capsys.readouterr().err.count("usv-supervisor doctor") == reports
 
 
 def test_work_that_needs_numba_is_refused_at_once_without_it(tmp_path):

@@ -85,3 +85,12 @@ def test_bad_input_ends_the_launch_with_its_cause(launch, argument, cause):
     output = process.communicate()[0]
     assert process.returncode == 1
     assert cause in output and "Traceback" not in output
+
+
+def test_a_process_that_dies_at_every_start_ends_the_launch(launch, tmp_path, monkeypatch):
+    (tmp_path / "onnxruntime.py").write_text("import os; os.abort()")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    process = launch("sim.launch.py")
+    output = process.communicate()[0]
+    assert process.returncode == 1
+    assert "turn_supervisor has died at each of its 3 starts (Aborted)" in output

@@ -54,5 +54,5 @@ def command(namespace: str, params_file: Path | None, log_level: str, **options:
     with Launcher(arguments) as nodes:
         while not stop:
             if not nodes.tend():
-                raise SystemExit(1)
+                raise SystemExit(nodes.exit_status)
             time.sleep(0.2)

@@ -15,6 +15,7 @@ from launch_ros.actions import Node
 from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.runtime import live_values, node_table
 from usv_dnn_supervisor.runtime.debts import pay_debts
+from usv_dnn_supervisor.runtime.failed_starts import FailedStarts
 from usv_dnn_supervisor.runtime.launcher import ros_arguments
 from usv_dnn_supervisor.runtime.parameters import SPECS
 from usv_dnn_supervisor.runtime.params_file import read_params_file
@@ -57,11 +58,12 @@ def executable(name: str) -> str:
 
 
 def supervisor(context: Any, parameters: Mapping[str, Any], namespace: str) -> list[Any]:
-    """The processes. One that dies is started again; one that refuses its input ends them all."""
+    """The processes. One that dies is started again; one that cannot start ends them all."""
     arguments = ros_arguments(parameters, namespace, context.launch_configurations["log_level"])
     store, environment = live_values.new_store()
     atexit.register(store.close)
     watch = PulseWatch()
+    failed = FailedStarts(watch, arguments)
     return [
         Node(
             executable=executable(name),
@@ -71,7 +73,7 @@ def supervisor(context: Any, parameters: Mapping[str, Any], namespace: str) -> l
             output="screen",
             respawn=True,
             respawn_delay=node_table.RESPAWN_DELAY_S,
-            on_exit=partial(_end_if_refused, parameters),
+            on_exit=partial(_end_if_hopeless, parameters, failed, name),
         )
         for name in node_table.PROCESSES
     ]
@@ -87,7 +89,11 @@ def on_a_vessel(context: Any) -> list[Any]:
         raise
 
 
-def _end_if_refused(parameters: Mapping[str, Any], exited: Any, context: Any) -> None:
-    if exited.returncode == node_table.REFUSED and not context.is_shutdown:
+def _end_if_hopeless(
+    parameters: Mapping[str, Any], failed: FailedStarts, name: str, exited: Any, context: Any
+) -> None:
+    if context.is_shutdown:
+        return
+    if exited.returncode == node_table.REFUSED or failed.ends_the_launch(name, exited.returncode):
         atexit.register(pay_debts, parameters)  # by then the bridge has ended
         raise InputError(f"{exited.process_name} cannot start, for the reason above")

@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 
 from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.runtime import live_values, node_table
+from usv_dnn_supervisor.runtime.failed_starts import FailedStarts
 from usv_dnn_supervisor.runtime.pulses import PulseWatch
 
 STOP_TIMEOUT_S = 10.0
@@ -49,15 +50,21 @@ class Launcher:
         self._env |= self._watch.environment
         self.processes = {name: self._start(name) for name in node_table.PROCESSES}
         self._died: dict[str, float] = {}
+        self._failed = FailedStarts(self._watch, arguments)
+        self.exit_status = 0  # for the command, once `tend` has given up
 
     def tend(self) -> bool:
-        """Starts again what has died; false if a process has refused its input."""
+        """Starts again what has died; false if a process refuses its input or cannot start."""
         for name, process in self.processes.items():
             status = process.poll()
             if status == node_table.REFUSED:
+                self.exit_status = status
                 return False
             if status is None:
                 continue
+            if name not in self._died and self._failed.ends_the_launch(name, status):
+                self.exit_status = node_table.CRASHED
+                return False
             if (
                 time.monotonic() - self._died.setdefault(name, time.monotonic())
                 >= node_table.RESPAWN_DELAY_S

@@ -49,6 +49,7 @@ class PulseWatch:
         """Starts at once."""
         self._file, self.environment = live_values.new_store(_VARIABLE)
         self._file.truncate(len(PROCESSES) * _RECORD.size)
+        self.have_run: set[str] = set()  # the processes whose nodes have ever been up
         self._last = dict.fromkeys(PROCESSES, Pulse())
         self._missed: Counter[str] = Counter()
         self._deaf = 0
@@ -67,6 +68,8 @@ class PulseWatch:
 
     def _look(self, pulses: dict[str, Pulse]) -> None:
         for name, pulse in pulses.items():
+            if pulse.beats:
+                self.have_run.add(name)
             self._missed[name] = self._missed[name] + 1 if pulse == self._last[name] else 0
             if self._missed[name] == (HUNG if pulse.beats else STARTING):
                 _end(name, pulse.pid, signal.SIGKILL, "hangs")

@@ -22,6 +22,22 @@ RUN = (sys.executable, "-m", "usv_dnn_supervisor", "run", "--moos-client=builtin
 TIMEOUT_S = 60
 
 
+def owe(vessel, state_dir):
+    """Leaves the helm as a run that was killed does, and gives the mission's settings."""
+    programs, ledger = vessel.programs, Ledger()
+    mission = programs.voyage.settings
+    programs.deploy()
+    vessel.serve(lambda: programs.helm.driving)
+    programs.post("WPT_UPDATE", "lead=37")
+    assert vessel.serve(lambda: programs.voyage.settings.lead == 37, TIMEOUT_S)
+    ledger.take_shown("waypt_survey", Settings(*mission))
+    ledger.accounts["waypt_survey"].take_ours({"lead": 37})
+    ledger.accounts["waypt_survey"].variable = "WPT_UPDATE"
+    ledger.helm_started = programs.database.values["IVPHELM_DOMAIN"].time
+    (state_dir / f"alpha.{vessel.port}.ledger.jsonl").write_text(ledger.dump())
+    return mission
+
+
 @pytest.mark.parametrize(
     ("options", "environment", "cause"),
     [
@@ -35,17 +51,7 @@ TIMEOUT_S = 60
 )
 def test_a_debt_is_paid_before_a_start_is_refused(tmp_path, options, environment, cause):
     with Vessel(paper_scenario(math.inf), 10) as vessel:
-        programs, ledger = vessel.programs, Ledger()
-        mission = programs.voyage.settings
-        programs.deploy()
-        vessel.serve(lambda: programs.helm.driving)
-        programs.post("WPT_UPDATE", "lead=37")
-        assert vessel.serve(lambda: programs.voyage.settings.lead == 37, TIMEOUT_S)
-        ledger.take_shown("waypt_survey", Settings(*mission))
-        ledger.accounts["waypt_survey"].take_ours({"lead": 37})
-        ledger.accounts["waypt_survey"].variable = "WPT_UPDATE"
-        ledger.helm_started = programs.database.values["IVPHELM_DOMAIN"].time
-        (tmp_path / f"alpha.{vessel.port}.ledger.jsonl").write_text(ledger.dump())
+        mission = owe(vessel, tmp_path)
         (tmp_path / "broken.yaml").write_text(
             f"/**:\n ros__parameters: [\n  moos_port: {vessel.port}\n"
         )
@@ -57,7 +63,19 @@ def test_a_debt_is_paid_before_a_start_is_refused(tmp_path, options, environment
             vessel.serve(lambda: run.poll() is not None, TIMEOUT_S)
             run.terminate()
             assert run.wait() in (1, 2) and cause in run.stderr.read()
-    assert programs.voyage.settings == mission and not list(tmp_path.glob("*.jsonl"))
+    assert vessel.programs.voyage.settings == mission and not list(tmp_path.glob("*.jsonl"))
+
+
+def test_a_debt_is_paid_as_the_process_of_a_launch_file_ends(tmp_path):
+    with Vessel(paper_scenario(math.inf), 10) as vessel:
+        mission, given = (
+            owe(vessel, tmp_path),
+            {"moos_port": vessel.port, "state_dir": str(tmp_path)},
+        )
+        program = f"from usv_dnn_supervisor.runtime import debts; debts.pay_debts_at_exit({given})"
+        with subprocess.Popen([sys.executable, "-c", program]) as launch:
+            vessel.serve(lambda: launch.poll() is not None, TIMEOUT_S)
+    assert vessel.programs.voyage.settings == mission
 
 
 def test_a_bad_model_does_not_take_the_helms_navigation(tmp_path):

@@ -1,9 +1,12 @@
 """Puts the mission's settings back when the supervisor cannot start. It needs no ROS."""
 
+import atexit
 import contextlib
 import itertools
+import json
 import math
 import re
+import subprocess
 import sys
 import time
 from collections.abc import Mapping
@@ -42,6 +45,11 @@ def pay_debts(given: Mapping[str, Any]) -> None:
             _pay(host, port, directory)
 
 
+def pay_debts_at_exit(given: Mapping[str, Any]) -> None:
+    """The same as this process ends. A child does it: by then Python 3.12 starts no thread."""
+    atexit.register(subprocess.run, [sys.executable, "-m", __name__, json.dumps(dict(given))])
+
+
 def _values(name: str, given: Mapping[str, Any], text: str) -> set[Any]:
     """The sound values of a parameter: the one that is given, or else those in the file's text."""
     in_file = re.findall(rf"""^[^#\n]*\b{name}\s*:[ \t]*["']?([^"'#,}}\n]+)""", text, re.MULTILINE)
@@ -68,3 +76,7 @@ def _pay(host: str, port: int, directory: Path) -> None:
         print(f"{', '.join(left)} is still owed the mission's settings", file=sys.stderr)
     elif owed:
         print(f"{', '.join(sorted(owed))} has the mission's settings", file=sys.stderr)
+
+
+if __name__ == "__main__":
+    pay_debts(json.loads(sys.argv[1]))

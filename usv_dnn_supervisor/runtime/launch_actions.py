@@ -14,7 +14,7 @@ from launch_ros.actions import Node
 
 from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.runtime import live_values, node_table
-from usv_dnn_supervisor.runtime.debts import pay_debts
+from usv_dnn_supervisor.runtime.debts import pay_debts, pay_debts_at_exit
 from usv_dnn_supervisor.runtime.failed_starts import FailedStarts
 from usv_dnn_supervisor.runtime.launcher import ros_arguments
 from usv_dnn_supervisor.runtime.parameters import SPECS
@@ -95,5 +95,5 @@ def _end_if_hopeless(
     if context.is_shutdown:
         return
     if exited.returncode == node_table.REFUSED or failed.ends_the_launch(name, exited.returncode):
-        atexit.register(pay_debts, parameters)  # by then the bridge has ended
+        pay_debts_at_exit(parameters)  # by then the bridge has ended
         raise InputError(f"{exited.process_name} cannot start, for the reason above")

@@ -10,6 +10,7 @@ EXECUTABLES = [
     "level_predictor",
     "los_estimator",
     "los_publisher",
+    "heading_trim",
     "moos_bridge",
     "turn_supervisor",
 ]

@@ -1,7 +1,8 @@
 """A simulated vessel, and the supervisor in active mode beside it.
 
 It cannot reach a real boat: the MOOSDB is the one that it starts, on a free port, and the state
-directory is a temporary one. The namespace is under /sim.
+directory is a temporary one. The namespace is under /sim. The mission has the trim block, so
+`trim:=false` or `retune:=false` shows one level of help alone.
 """
 
 import atexit

@@ -8,25 +8,29 @@ import pytest
 from usv_dnn_supervisor.bridge.clock import MoosClock
 from usv_dnn_supervisor.bridge.core import Bridge
 from usv_dnn_supervisor.bridge.outbox import CLIENT_NAME
+from usv_dnn_supervisor.bridge.trimmer import Advice
 from usv_dnn_supervisor.bridge.turn_plans import TurnDecision
 from usv_dnn_supervisor.guidance.settings import Plan, scheduled
 from usv_dnn_supervisor.moos.protocol.updates import NO_SPAWN
+from usv_dnn_supervisor.sim.batch.rule import Rule
 from usv_dnn_supervisor.sim.community import programs
 from usv_dnn_supervisor.sim.community.database import Database
 from usv_dnn_supervisor.sim.scenarios.boat import Boat
 from usv_dnn_supervisor.sim.scenarios.missions import PAPER_ROUTE, PAPER_START, behaviour_on
 from usv_dnn_supervisor.sim.scenarios.scenario import Scenario, Sea
 from usv_dnn_supervisor.supervisor.ingest import HelmReport, Ingest
+from usv_dnn_supervisor.supervisor.trimming import trim_for
 
 UNIX_TIME = 1.8e9
 PLAN = Plan(capture_radius=9.0, turn_lead=2.0, straight_lead=3.0, damper=0.5)
 
 
 class Nodes:
-    """The other four nodes, as a `planner`: `nav_ingest`'s own object, and then `decide`."""
+    """The other nodes, as a `planner`: `nav_ingest`'s own object, and then `decide`."""
 
     def __init__(self, rig, decide):
         self.rig, self.decide, self.errors, self.spoil = rig, decide, {}, lambda fix: fix
+        self.trims = Rule().trims
         length = rig.scenario.boat.length
         self.ingest = Ingest(length, length, rig.state_dir / "profiles", self, rig.now)
 
@@ -42,16 +46,22 @@ class Nodes:
         bridge, status = self.rig.bridge, report.status
         told = HelmReport(
             *(report.time, bridge.clock.warp, bridge.vehicle * self.rig.connected, status.name),
-            *(report.acting, report.epoch, status.step, status.leg, report.held, report.orders),
+            *(report.acting, report.epoch, status.step, status.leg, report.sent, report.orders),
             fixes=list(filter(None, map(self.spoil, report.fixes))),
+            may_retune=status.may_retune,
+            may_trim=status.may_trim,
+            trimming=report.trimming,
         )
         self.ingest.hear_helm(told, self.rig.now)
         bridge.fault = next(iter(self.errors.values()), "")
+        if (asked := self.ingest.take_trim_situation()) and self.trims:
+            bridge.advise(Advice(*asked[:3], trim_for(self.trims, asked.situation)))
+            self.rig.step_bridge()
         return self.decide(*self.ingest.approaches.pop()) if self.ingest.approaches else None
 
 
 class Rig:
-    """`planner` stands for the other four nodes: it is given each report, and may give a plan."""
+    """`planner` stands for the other nodes: it is given each report, and may give a plan."""
 
     def __init__(
         self,
@@ -62,6 +72,7 @@ class Rig:
         active=True,
         template=False,
         hour=0,
+        trim=False,
         **changes,
     ):
         self.state_dir = state_dir
@@ -69,14 +80,16 @@ class Rig:
         boat = boat or Boat(helm_rate=2.0, step_rate=2.0, steps_per_fix=1)
         self.scenario = Scenario(boat, self.behaviour, start, sea or Sea())
         database = Database("alpha", UNIX_TIME + 3600 * hour)
-        self.programs = programs.Programs(self.scenario, database, template and self.behaviour)
+        self.programs = programs.Programs(
+            self.scenario, database, template and self.behaviour, trim=trim
+        )
         self.voyage = self.programs.voyage
         self.now = self.since_turn = 0.0
         self.bridge, self.report, self.connected = None, None, False
         self.mail_held, self.delay, self._in_transit = False, 0.0, []
         self.planner = self.plan_once_a_leg
         self.sent = []  # all that the bridge has posted
-        self._decided, self._starts = None, 0
+        self._decided, self._starts, self.joins = None, 0, 0
         self.start(active=active)
 
     @property
@@ -101,7 +114,7 @@ class Rig:
         self._starts += 1
         clock = MoosClock(warp, UNIX_TIME)
         self.bridge = Bridge(clock, self.state_dir, 9000, blocks, self._starts * 10**6)
-        self.bridge.active = active
+        self.bridge.active, self.bridge.has_trim_network = active, True
         self.connect()
 
     def kill(self):
@@ -111,6 +124,7 @@ class Rig:
     def connect(self):
         if self.bridge and not self.connected:
             self.connected = self.database.join(CLIENT_NAME)
+            self.joins += 1
             self.bridge.connect("alpha")
             self.exchange()
 

@@ -100,7 +100,12 @@ class Mission:
                 settings = behaviour.settings._replace(**updates.settings_in(text))
                 self.behaviours[name], taken = replace(behaviour, settings=settings), True
             result = "success" if mine else "name_mismatch"
-            self.post("IVPHELM_UPDATE_RESULT", helm_posts.format_result(behaviour, 0, result, text))
+            self.post(
+                "IVPHELM_UPDATE_RESULT",
+                helm_posts.format_result(
+                    behaviour.name, behaviour.update_variable, 0, result, text
+                ),
+            )
         return taken
 
     def exchange(self):

@@ -1,7 +1,8 @@
 """Random sequences of faults, judged by what the simulated helm really has.
 
 They are thrown at the real decision code, and half of them again with random plans in its place,
-which are often outside the envelope. Every expected value comes from the helm and the MOOSDB.
+which are often outside the envelope, and with random trim. Two missions in three have the trim
+block. Every expected value comes from the helm and the MOOSDB.
 USV_FAULT_SEQUENCES sets how many there are.
 """
 
@@ -11,11 +12,15 @@ import os
 from collections import Counter
 from random import Random
 
+import numpy as np
 import pytest
 
 from usv_dnn_supervisor.bridge.ledger import journal
 from usv_dnn_supervisor.bridge.outbox import CLIENT_NAME
+from usv_dnn_supervisor.guidance.behaviour import helm_course
+from usv_dnn_supervisor.guidance.geometry import wrap
 from usv_dnn_supervisor.guidance.settings import UNSET, Plan, Settings, scheduled
+from usv_dnn_supervisor.moos.compass import yaw_of
 from usv_dnn_supervisor.moos.protocol import updates
 from usv_dnn_supervisor.moos.protocol.helm_strings import PARAM_ERROR, SUCCESS
 from usv_dnn_supervisor.moos.voyage_record import parse_decision
@@ -52,6 +57,7 @@ class Trial:
             BOAT,
             Start(yaw=-1.57, speed=2),
             template=self.template,
+            trim=seed % 3 > 0,
             points=random.choice((ROUTE, ROUTE, SKIPPING, ROUTE[:2])),
             repeats=0 if self.template else math.inf,
             settings=self.mission,
@@ -62,8 +68,13 @@ class Trial:
         self.theirs, self.retunes, self.had = set(), Counter(), set()
         self.run = self.speeds = 0  # count the helm's runs, and changes of speed
         self.blocked, self.repeats, self.unheard = False, False, set()
+        self.slow_at, self.crossed = -math.inf, set()
         self.nodes = rig.attach_nodes(self.decide)
+        self.trims, self.switched_on, self.unfit_since = 0, None, math.inf
+        self.nodes.trims = self.trim
         self._send, rig.send = rig.send, self.send
+        self._step, rig.step = rig.step, self.step
+        self._disconnect, rig.disconnect = rig.disconnect, self.disconnect
         self.watch_helm()
 
     def sail(self):
@@ -86,6 +97,7 @@ class Trial:
         rig.programs.deploy()
         rig.bridge.active = False
         rig.run(4)
+        assert not self.trimmed() or rig.programs.helm._ticks < 5, "trim outlasts active mode"
         if rig.voyage.state["finished"]:
             rig.run(15)  # in which nothing may be spawned
             return
@@ -104,6 +116,74 @@ class Trial:
             situation._replace(speed=math.nan) if self.model_broken else situation
         ).plan
 
+    def trim(self, situations):
+        if self.model_broken:
+            return np.full((1, 3), math.nan)
+        if self.supervisor:
+            return self.supervisor.trim.trims(situations)
+        wild = (math.nan, math.inf, -1.0, 0.0, 1e6)
+        usual = [self.random.uniform(*span) for span in ((0.1, 9), (-1, 1), (-0.3, 0.3))]
+        return np.array([[self.random.choice((each,) * 95 + wild) for each in usual]])
+
+    def trimmed(self):
+        helm = self.rig.programs.helm
+        return bool(helm.driving and helm.trim and helm.trim.active)
+
+    def step(self):
+        """Trim must end within two ticks of a cause that we know of, and by itself if we do not."""
+        self._step()
+        rig, bridge = self.rig, self.rig.bridge
+        if not (rig.mail_held or rig.delay):
+            self.crossed = set()
+        others = set(rig.programs.helm.steering()) - {"usv_trim"} != {"waypt_survey"}
+        unfit = not (bridge and rig.connected and bridge.active) or bridge.fault or others
+        if not (unfit and self.trimmed()):
+            self.unfit_since = math.inf
+            return
+        self.unfit_since = min(self.unfit_since, rig.now)
+        hears = bridge and self.switched_on == (bridge, rig.joins) and not self.was_slow()
+        assert rig.now - self.unfit_since <= (
+            2 if hears and rig.connected else 4 + 2 * self.was_slow()
+        )
+
+    def disconnect(self):
+        """An operator's update that crossed one of ours is undone, if we never hear of it."""
+        for name in self.crossed:
+            self.due[name] = self.due[name] | self.ever[name]
+        self._disconnect()
+
+    def steers_alone(self):
+        active = self.rig.programs.helm._said["IVPHELM_BHV_ACTIVE"]
+        return active in ("waypt_survey", "waypt_survey,usv_trim")
+
+    def was_slow(self):
+        if self.rig.mail_held or self.rig.delay:
+            self.slow_at = self.rig.now
+        return self.rig.now - self.slow_at < 8
+
+    def judge_trim(self, message):
+        rig = self.rig
+        assert rig.programs.helm.trim, "the mission has no trim block"
+        if message.text == "false":
+            assert self.switched_on == (rig.bridge, rig.joins), "we had not switched it on"
+            return
+        assert rig.bridge.active and not rig.bridge.fault and rig.delay <= 3
+        if message.key == "USV_TRIM_ON":
+            self.switched_on = (rig.bridge, rig.joins)
+            return
+        self.trims += 1
+        helm, voyage = rig.programs.helm, rig.voyage
+        if self.was_slow() or self.blocked or not helm._ticks:
+            return
+        assert self.steers_alone()
+        # An update of ours may be on its way to the helm.
+        coming = [updates.settings_in(text) for text in rig.updates[-1:]]
+        leg, (_, x, y, *_) = voyage.behaviour.leg(voyage.step, (0, 0)), voyage.fix
+        yaw = yaw_of(int(message.text.removeprefix("heading=")))
+        settings = (voyage.settings._replace(**values) for values in ({}, *coming))
+        off = min(abs(wrap(yaw - helm_course(leg, x, y, *each[:2]))) for each in settings)
+        assert off <= math.radians(30), f"{math.degrees(off):.0f} degrees from the helm's course"
+
     def random_plan(self, leg):
         random, own = self.random, leg.capture_radius
         plan = [
@@ -112,11 +192,13 @@ class Trial:
         ]
         if random.random() < 0.1:
             plan[random.randrange(4)] = random.choice((math.nan, math.inf, -1.0, 0.0, 1e6))
-        return Plan(*plan)
+        return Plan(*plan, trim=random.choice((0, 1, 1, 1)))
 
     def send(self, message):
         if message.key == "WPT_UPDATE" and message.text:
             self.judge(message.text)
+        elif message.key.startswith("USV_TRIM"):
+            self.judge_trim(message)
         elif (
             message.key == "USV_DECISION"
             and (told := parse_decision(message.text)).action == "retune"
@@ -124,7 +206,7 @@ class Trial:
             halves = (scheduled(told.plan, 0.0, moved_on)[:2] for moved_on in (False, True))
             assert self.had.intersection(halves), "the helm never had this plan"
         elif message.key == "USV_STATE" and message.text == "acting":
-            assert self.retunes, "we have sent nothing"
+            assert self.retunes or self.trims, "we have sent nothing"
         self._send(message)
 
     def judge(self, text):
@@ -137,6 +219,7 @@ class Trial:
         if self.blocked:  # the helm would not show its settings, so what we did not hear is undone
             for name in self.unheard & values.keys():
                 self.due[name] = self.due[name] | self.ever[name]
+        self.crossed |= values.keys() if rig.mail_held or rig.delay else set()
         ours = {n: v for n, v in values.items() if plain(v) not in self.ever[n]}
         if not ours:
             return
@@ -145,7 +228,7 @@ class Trial:
         assert 0.5 <= ours.get("lead", 1) <= 40 and 0.1 <= ours.get("damper", 1) <= 20
         if not (rig.mail_held or rig.delay):
             helm = rig.programs.helm
-            assert helm._said["IVPHELM_BHV_ACTIVE"] == "waypt_survey" or not helm._ticks
+            assert self.steers_alone() or not helm._ticks
             leg = rig.voyage.behaviour.leg(rig.voyage.step, (math.inf, math.inf))
             shortest = min(math.dist(leg[2:4], leg[4:6]), math.dist(leg[4:6], leg[6:8]))
             most = max(min(leg.slip_radius, shortest / 2), *self.ever["capture_radius"])
@@ -270,6 +353,13 @@ class Trial:
         yield self.random.uniform(0, 5)
         self.nodes.ok("node", "")
 
+    def parameter(self):
+        if bridge := self.rig.bridge:
+            name = self.random.choice(("may_retune", "may_trim", "has_trim_network"))
+            setattr(bridge, name, False)
+            yield self.random.uniform(0, 20)
+            setattr(bridge, name, True)
+
     def model_nan(self):
         return self.switch(self, "model_broken", 20)
 
@@ -337,6 +427,7 @@ FAULTS = (
     *("second_supervisor", "dead_node", "shadow_mode", "avoidance", "unanswered", "refused"),
     *("full_disk", "burst", "clock_jump", "wrong_warp", "operator", "operator", "new_route"),
     *("repeated_route", "bad_navigation", "model_nan", "new_mission", "late_mail", "new_speed"),
+    "parameter",
 )
 
 
@@ -354,7 +445,7 @@ def test_no_update_leaves_the_envelope_and_the_missions_values_come_back(
     monkeypatch.setattr(journal.Journal, "write", write)
     monkeypatch.setattr(os, "fsync", lambda _: None)
     count = SEQUENCES if plans == "networks" else SEQUENCES // 2
-    retuned, supervisor = 0, Supervisor() if plans == "networks" else None
+    retuned, trimmed, supervisor = 0, 0, Supervisor() if plans == "networks" else None
     for seed in range(count):
         trial = Trial(rig_type, tmp_path / str(seed), seed, supervisor)
         try:
@@ -362,4 +453,6 @@ def test_no_update_leaves_the_envelope_and_the_missions_values_come_back(
         except AssertionError as error:
             raise AssertionError(f"with seed {seed}") from error
         retuned += bool(trial.retunes)
+        trimmed += bool(trial.trims)
+    assert trimmed > count / 5 or (supervisor and not supervisor.trim)
     assert retuned > count / 5  # or else there was little to put back

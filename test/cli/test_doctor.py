@@ -45,6 +45,26 @@ def test_a_sound_boat_passes_and_is_not_touched():
     assert not any("doctor" in post.source for post in vessel.programs.database.values.values())
 
 
+@pytest.mark.parametrize(
+    ("change", "verdict", "text"),
+    [
+        (("", ""), "ok", "'out' can be trimmed"),
+        (("= 10", "= 50"), "fail", "`pwt = 10`"),
+        (("= 2.5", "= 60"), "fail", "`duration = 2.5`"),
+        (("  updates", "  condition = MODE = SURVEY\n  updates"), "warn", "may then be idle"),
+    ],
+)
+def test_the_trim_block_is_printed_and_then_checked(tmp_path, closed_port, change, verdict, text):
+    bhv = tmp_path / "boat.bhv"
+    bhv.write_text("Behavior = BHV_Waypoint\n{\nname = out\nspeed = 2\npoints = 0,0 : 9,9\n}\n")
+    options = (f"--moos-port={closed_port}", f"--bhv={bhv}")
+    printed = CliRunner().invoke(main, ["doctor", *options]).stdout.partition("For trim, add:")[2]
+    bhv.write_text(bhv.read_text() + printed.replace(*change))
+    _, found = doctor(*options)
+    assert found["trim"][0] == verdict and text in found["trim"][1]
+    assert ("will only be trimmed" in found["behaviour"][1]) == (verdict != "fail")
+
+
 def test_every_fault_is_named_in_one_run(tmp_path, closed_port):
     bhv = tmp_path / "boat.bhv"
     bhv.write_text("Behavior = BHV_Waypoint\n{\nname = out\nspeed = 2\npoints = 0,0 : 9,9\n}\n")

@@ -1,9 +1,8 @@
 from diagnostic_msgs.msg import DiagnosticStatus
 
-from usv_dnn_supervisor.nodes.health import SILENCE_S, Watchdog
-from usv_dnn_supervisor.runtime.node_table import PROCESSES
+from usv_dnn_supervisor.nodes.health import SILENCE_S, WATCHED, Watchdog
 
-NAMES = PROCESSES["turn_supervisor"]
+NAMES = WATCHED
 
 
 def test_the_watchdog_wants_every_node_alive_and_without_error():

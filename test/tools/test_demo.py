@@ -16,5 +16,7 @@ def test_the_supervised_boat_beats_the_papers_gain(tmp_path):
     assert supervised["mean_error_m"] < 0.81 * alone["mean_error_m"]
     assert alone["updates"] == 0 < supervised["updates"]
     assert any("settings" in turn for turn in supervised["turns"])
-    assert any("reason" in turn for turn in results["paper"]["turns"])
+    for boat in (supervised, results["paper"]):
+        assert boat["turns"][0]["waypoint"] == 0
+        assert all("reason" in turn for turn in boat["turns"])
     assert "<svg" in (tmp_path / "out/demo/report.html").read_text()

@@ -14,12 +14,14 @@ from usv_dnn_supervisor.bridge.helm.state import SILENCE_S, HelmState
 from usv_dnn_supervisor.bridge.ledger.store import LedgerStore
 from usv_dnn_supervisor.bridge.outbox import CLIENT_NAME, Outbox
 from usv_dnn_supervisor.bridge.retuner import LEDGER_VARIABLE, Retuner
+from usv_dnn_supervisor.bridge.trimmer import Trimmer
 from usv_dnn_supervisor.bridge.turn_plans import Allowance
 from usv_dnn_supervisor.bridge.writers import DISPLACED_VARIABLE, OtherWriters
 from usv_dnn_supervisor.moos.can_act import OLD_HELM, PREFIXED_HELM
 from usv_dnn_supervisor.moos.compass import yaw_of
+from usv_dnn_supervisor.moos.files import trim_block
 from usv_dnn_supervisor.moos.protocol import helm_strings, updates
-from usv_dnn_supervisor.moos.protocol.helm_strings import PARAM_ERROR, SUCCESS
+from usv_dnn_supervisor.moos.protocol.helm_strings import PARAM_ERROR, SUCCESS, SUMMARY
 from usv_dnn_supervisor.moos.protocol.wire import Message
 
 ECHO = "USV_ECHO"
@@ -28,7 +30,7 @@ RECENT_S = 60.0  # an answer from before we joined can still tell of a writer th
 
 _TIME, _STATE, _TICK = "DB_TIME", "IVPHELM_STATE", "IVPHELM_ITER"
 _RESULT, _SETTINGS, _STATUS = "IVPHELM_UPDATE_RESULT", "BHV_SETTINGS", "WPT_STAT"
-_ACTIVE, _VARIABLES, _SUMMARY = "IVPHELM_BHV_ACTIVE", "IVPHELM_UPDATEVARS", "IVPHELM_SUMMARY"
+_ACTIVE, _VARIABLES = "IVPHELM_BHV_ACTIVE", "IVPHELM_UPDATEVARS"
 _LIFE = "IVPHELM_LIFE_EVENT"
 _OLD = "IVPHELM_ALLSTOP_DEBUG"  # the commit that brought BHV_SETTINGS did away with it
 _ANY_HEADING = f"*{navigation.DESIRED_HEADING}"  # `helm_prefix` comes before it
@@ -52,6 +54,7 @@ class Connection:
         self._store, self._allowance = store, allowance
         self.outbox = Outbox()
         self.retuner = Retuner(store, allowance, writers, self.outbox)
+        self.trimmer = Trimmer(helm, clock, self.outbox)
         self.navigation = navigation.Navigation()
         self.display = Display(self.outbox, vehicle)
         self.caught_up = False
@@ -159,7 +162,8 @@ class Connection:
             self._hear_tick(message, now)
         elif key == _RESULT:
             self._hear_answer(message)
-        elif key == _SUMMARY:
+        elif key == SUMMARY:
+            self._helm.weights |= helm_strings.parse_weights(message.text)
             active = helm_strings.parse_active_in_summary(message.text)
             if active is not None and self._helm.active is None:
                 self._helm.hear_active(active)
@@ -204,7 +208,7 @@ class Connection:
         self.retuner.hear_tick(now - self._clock.lag)
         if self._helm.active is None and self._helm.ticks % 8 == 2:
             # It names the active behaviours only on a change, which a new MOOSDB has not seen.
-            self.outbox.subscribe(_SUMMARY)
+            self.outbox.subscribe(SUMMARY)
             self.outbox.post("IVPHELM_REJOURNAL", "true")
 
     def _hear_update(self, message: Message) -> None:
@@ -224,6 +228,8 @@ class Connection:
         name = answer.behaviour
         if message.source not in self._starts and age is not None:
             self._store.ledger.meet_roughly(message.time - age)
+        if name == trim_block.NAME:  # its orders show whether the helm takes our heading
+            return
         if not self.retuner.hear_answer(answer):
             if self._writers.hear(answer) and name in self._helm.indices:
                 self._restarted[name] = self._helm.indices[name]

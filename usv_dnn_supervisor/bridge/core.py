@@ -1,7 +1,8 @@
 """The bridge as a whole: events go in, and `step` says what follows from them.
 
 Nothing here reacts to one event. Each step works out afresh which settings the helm should have,
-and those are the mission's own unless every condition for acting holds.
+and whether to trim its heading. It gets the mission's own, and no trim, unless every condition for
+acting holds.
 """
 
 import math
@@ -13,14 +14,16 @@ from usv_dnn_supervisor.bridge import navigation
 from usv_dnn_supervisor.bridge.clock import MoosClock
 from usv_dnn_supervisor.bridge.connection import Connection
 from usv_dnn_supervisor.bridge.helm.state import SILENCE_S, HelmState
-from usv_dnn_supervisor.bridge.helm.status import HelmStatus, status_of
+from usv_dnn_supervisor.bridge.helm.status import HelmStatus, status_of, why_not
 from usv_dnn_supervisor.bridge.ledger.store import LedgerStore
 from usv_dnn_supervisor.bridge.relay import OrderGate, Relay
+from usv_dnn_supervisor.bridge.trimmer import Advice
 from usv_dnn_supervisor.bridge.turn_plans import Allowance, Receipt, TurnDecision, TurnPlans
 from usv_dnn_supervisor.bridge.writers import OtherWriters
 from usv_dnn_supervisor.estimation.fix import Fix, Order
 from usv_dnn_supervisor.guidance.envelope import violation
 from usv_dnn_supervisor.guidance.settings import Settings
+from usv_dnn_supervisor.moos.can_act import NO_TRIM_BLOCK
 from usv_dnn_supervisor.moos.files.bhv import Block
 from usv_dnn_supervisor.moos.protocol import updates
 from usv_dnn_supervisor.moos.protocol.wire import Message
@@ -29,6 +32,8 @@ from usv_dnn_supervisor.moos.text import excerpt
 HEARTBEAT_S = 1.0  # of MOOS time, as `pDeadManPost` counts it
 _LISTENING = "listening for other programs that update the helm, before the first update"
 _SPENT = "this leg has had all the updates that it may have"
+_NO_RETUNE, _NO_TRIM = "the parameter retune is false", "the parameter trim is false"
+_NO_NETWORK = "the model has no trim.onnx, or heading_trim is not running"
 
 
 class BridgeReport(NamedTuple):
@@ -43,6 +48,15 @@ class BridgeReport(NamedTuple):
     posts: Sequence[Message] = ()  # to be sent at once, in this order
     held: Settings | None = None  # by the steering behaviour, as the helm has confirmed
     receipts: Sequence[Receipt] = ()
+    sent: Settings | None = None  # `held`, with an update of ours that the helm is about to take
+    trimming: bool = False  # the standing decision trims
+    trimmed: bool = False  # the helm steers by a heading of ours
+    under_way: bool = False
+
+    @property
+    def retuned(self) -> bool:
+        """Whether the helm has confirmed settings of ours."""
+        return self.status.leg is not None and self.held != self.status.leg.settings
 
 
 class Bridge:
@@ -58,6 +72,8 @@ class Bridge:
     ) -> None:
         """In shadow mode, with no connection."""
         self.active = False  # else in shadow mode
+        self.may_retune = self.may_trim = True  # by the user's parameters
+        self.has_trim_network = False
         self.fault = ""  # of the other nodes; while there is one we neither follow nor act
         self.vehicle = ""
         self.relay: Relay | None = None  # with `post_navigation`
@@ -68,6 +84,7 @@ class Bridge:
         self._turns, self._allowance = TurnPlans(first_epoch), Allowance()
         self._connection: Connection | None = None
         self._status, self._acting = HelmStatus(), False
+        self._lacks = {"retuning": "", "trim": ""}  # why we do without one, while we do the other
         self._heartbeat_at = math.inf  # in MOOS time; there is none until we are first active
 
     @property
@@ -109,6 +126,11 @@ class Bridge:
         """Takes a decision; one that is not for the coming turn is dropped."""
         self._turns.decide(decision)
 
+    def advise(self, advice: Advice) -> None:
+        """Takes an answer of the trim network."""
+        if self._connection:
+            self._connection.trimmer.hear(advice)
+
     def navigate(self, fix: Fix, now: float) -> None:
         """Takes a fix from outside MOOS, and posts it as `NAV_*` if the relay trusts it."""
         trusted = self.relay and self.relay.trusts(fix, now, self.clock.warp)
@@ -137,6 +159,7 @@ class Bridge:
             live.retuner.post_ledger()
         report = self._report(time)
         if live:
+            report = self._trim(live, report, now)
             self._show(live, report, now)
             report = report._replace(fixes=live.navigation.fixes, orders=live.navigation.orders)
             live.navigation.fixes, live.navigation.orders = [], []
@@ -148,7 +171,8 @@ class Bridge:
 
     def warnings(self) -> dict[str, str]:
         """What the operator should know besides the status, by subject; empty where nothing."""
-        return {"ledger": self.store.fault or self.store.damage, "decision": self._turns.fault}
+        ledger = self.store.fault or self.store.damage
+        return {"ledger": ledger, "decision": self._turns.fault, **self._lacks}
 
     def _gated(self, report: BridgeReport, now: float) -> list[Order]:
         """Our own fixes count once they are back from the MOOSDB."""
@@ -172,13 +196,27 @@ class Bridge:
         """Adds the reasons that only put off a decision, and so do not begin an epoch."""
         status, account = self._status, self._ledger.accounts.get(self._status.name)
         held = account.held if account else status.leg.settings if status.leg else None
-        if self._acting and not self._writers.known:
+        waits = self._acting and status.may_retune and not self._turns.trimming
+        if waits and not self._writers.known:
             status = status._replace(reason=_LISTENING, routine=True)
-        elif self._acting and self._allowance.left <= 0 and not self._turns.schedule():
+        elif waits and self._allowance.left <= 0 and not self._turns.schedule():
             status = status._replace(reason=_SPENT, routine=True)
         receipts, self._turns.receipts = self._turns.receipts, []
         acting = self._acting and not status.reason
         return BridgeReport(status, acting, self._turns.epoch, time, held=held, receipts=receipts)
+
+    def _trim(self, live: Connection, report: BridgeReport, now: float) -> BridgeReport:
+        status, fix, trimming = report.status, live.navigation.fix, self._turns.trimming
+        sent = report.held and live.retuner.expected(status.name, report.held)
+        leg = status.leg
+        if trimming and fix and sent and leg and leg.follows_line and not leg.repeated:
+            live.trimmer.steer(leg, sent, fix, (report.epoch, status.step), now)
+        else:
+            live.trimmer.stop()
+        under_way = bool(self.helm.active) and self.helm.driving(now, self.clock.warp)
+        return report._replace(
+            sent=sent, trimming=trimming, trimmed=live.trimmer.taken, under_way=under_way
+        )
 
     def _stand(self, live: Connection, now: float) -> HelmStatus:
         helm, warp = self.helm, self.clock.warp
@@ -195,23 +233,45 @@ class Bridge:
         if self.fault:
             return HelmStatus(self.fault, routine=True)  # the node that has it raises the alarm
         status = status_of(helm, self._ledger)
+        if not status.reason:
+            status = self._permit(live, status, now)
         if status.reason:
             return status
         if hindrance := self._hindrance(live, status.name):
             return status._replace(reason=hindrance)
         if not self.active:
             return status._replace(reason="shadow mode", routine=True)
-        if not self._verified(status.name):
+        if status.may_retune and not self._verified(status.name):
             reason = f"waiting for {excerpt(status.name)} to show its settings"
             return status._replace(reason=reason, routine=True)
         return status
 
+    def _permit(self, live: Connection, status: HelmStatus, now: float) -> HelmStatus:
+        """Adds which of retuning and trim we may do; or, if neither, why not."""
+        name = status.name
+        no_retune = why_not(self.helm, name) or self._repeater(name)
+        no_retune = no_retune if self.may_retune else _NO_RETUNE
+        no_trim = self.helm.trim_obstacle(name) or live.trimmer.fault(now)
+        no_trim = (
+            (no_trim or _NO_NETWORK * (not self.has_trim_network)) if self.may_trim else _NO_TRIM
+        )
+        unwanted = no_trim in (_NO_TRIM, NO_TRIM_BLOCK)
+        self._lacks["trim"] = "" if unwanted else no_trim
+        self._lacks["retuning"] = no_retune if self.may_retune and not no_trim else ""
+        if no_retune and no_trim:
+            reason = no_retune if self.may_retune else f"{no_retune}, and {no_trim}"
+            return status._replace(reason=reason)
+        return status._replace(may_retune=not no_retune, may_trim=not no_trim)
+
+    def _repeater(self, name: str) -> str:
+        if name not in self._writers.repeating:
+            return ""
+        return (
+            f"another program keeps sending {excerpt(name)} the same route, which any update "
+            "of ours would restart; retuning is standing down for this voyage"
+        )
+
     def _hindrance(self, live: Connection, name: str) -> str:
-        if name in self._writers.repeating:
-            return (
-                f"another program keeps sending {excerpt(name)} the same route, which any update "
-                "of ours would restart; standing down for this voyage"
-            )
         return self.store.fault or live.retuner.fault(name)
 
     def _verified(self, name: str) -> bool:
@@ -239,7 +299,7 @@ class Bridge:
         if progress and progress.status and self._status.behaviour:
             place = (name, progress.status.cycles, progress.status.index)
             self._allowance.follow(place, self._status.behaviour.speed)
-        if not (self.active and variable and self._writers.known):
+        if not (self.active and self.may_retune and variable and self._writers.known):
             return False
         schedule = self._turns.schedule()
         if self._acting and leg and schedule and not violation(leg, schedule[0]):
@@ -252,10 +312,13 @@ class Bridge:
                 self._turns.give_up(self.store.fault or _SPENT)
             return False
         unsure = not self._verified(name) or (progress and progress.astray)
-        futile = helm.obstacles(name).reason or not updates.can_name(name)
-        if unsure and not (futile or self._hindrance(live, name)):
+        if unsure and not self._futile_to_ask(live, name):
             live.retuner.ask(name, variable, now)
         return False
+
+    def _futile_to_ask(self, live: Connection, name: str) -> bool:
+        obstacle = self.helm.obstacles(name).reason or not updates.can_name(name)
+        return bool(obstacle or self._repeater(name) or self._hindrance(live, name))
 
     def _show(self, live: Connection, report: BridgeReport, now: float) -> None:
         status, time = report.status, report.time
@@ -267,7 +330,5 @@ class Bridge:
         for receipt in report.receipts:
             if receipt.status.leg:
                 live.display.show_decision(receipt)
-        retuned = status.leg is not None and report.held != status.leg.settings
-        live.display.show(
-            status, active=self.active, ready=not self.fault, retuned=retuned, now=now
-        )
+        acting = report.retuned or report.trimmed
+        live.display.show(status, active=self.active, ready=not self.fault, acting=acting, now=now)

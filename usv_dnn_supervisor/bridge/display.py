@@ -58,24 +58,25 @@ class Display:
         self._outbox.post(DECISION, record.text())
         self._events.appendleft(f"turn {decision.step + 1}: {action}, {reason}")
         self._marked = status.leg
+        acting = acting if decision.retune else not why_not
         level = decision.level if acting else decision.mission_level
         label = f"level {decision.mission_level}"
-        if decision.retune:
+        if decision.retune or decision.plan.trim:
             label += f" to {decision.level}" if acting else f" (could be {decision.level})"
         self._mark(f"msg={label},primary_color={COLOURS[min(max(level, 1), len(COLOURS)) - 1]}")
 
     def show(
-        self, status: HelmStatus, *, active: bool, ready: bool, retuned: bool, now: float
+        self, status: HelmStatus, *, active: bool, ready: bool, acting: bool, now: float
     ) -> None:
         """Posts what has changed, and an appcast if one is due.
 
-        `retuned` says that the helm has confirmed settings of ours.
+        `acting` says that the helm has confirmed settings of ours, or steers by our heading.
         """
         if self._marked and status.leg != self._marked:
             self._mark("active=false")
             self._marked = None
         mode = "active" if active else "shadow"
-        state = status.reason or (ACTING if retuned else READY)
+        state = status.reason or (ACTING if acting else READY)
         values = {"USV_READY": str(ready).lower(), MODE: mode, STATE: state}
         if values != self._shown:
             for variable, value in values.items() - self._shown.items():

@@ -31,6 +31,13 @@ class Retuner:
         """What has lately gone wrong with an update of this behaviour; empty if nothing has."""
         return self._exchanges[name].fault if name in self._exchanges else ""
 
+    def expected(self, name: str, held: Settings) -> Settings:
+        """What a behaviour that holds these will have, once it has taken our newest update."""
+        exchange = self._exchanges.get(name)
+        if exchange and exchange.waiting and exchange.in_flight:
+            return held._replace(**updates.settings_in(exchange.in_flight))
+        return held
+
     def hear_answer(self, answer: UpdateResult) -> bool:
         """Books the helm's answer to an update, and says whether that was ours."""
         ours = self.authorship.is_ours(answer.update)

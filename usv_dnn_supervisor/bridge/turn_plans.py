@@ -33,7 +33,7 @@ class Receipt(NamedTuple):
     decision: TurnDecision
     status: HelmStatus  # when it came
     retuned: bool = False  # the helm has confirmed its settings
-    reason: str = ""  # why not, if it was to retune
+    reason: str = ""  # why it was not applied, if it was to retune or to trim
 
 
 class Allowance:
@@ -72,6 +72,7 @@ class TurnPlans:
         self._in_turn: list[Settings] = []  # the second half of the plan before it, if any
         self._wheel_over = -math.inf
         self._open: Receipt | None = None
+        self.trimming = False  # the standing decision trims
 
     def confirm(self, held: Settings) -> None:
         """Takes the settings that the helm has confirmed."""
@@ -84,7 +85,8 @@ class TurnPlans:
     def follow(self, status: HelmStatus, time: float, *, acting: bool) -> None:
         """Takes where the helm stands; any change but moving on along the route begins an epoch."""
         before, self._status, self._acting = self._status, status, acting
-        basis = (status.behaviour, status.reroutes, acting) if status.leg else None
+        permitted = (acting, status.may_retune, status.may_trim)
+        basis = (status.behaviour, status.reroutes, permitted) if status.leg else None
         moved_on = status.step > before.step
         if basis != self._basis or not (moved_on or status.leg == before.leg):
             self.epoch += 1
@@ -110,15 +112,20 @@ class TurnPlans:
         self._halves, self._begun, self._open = _halves(decision.plan, leg), False, receipt
         outside = next(filter(None, (violation(leg, half) for half in self._halves)), "")
         self.fault = outside and f"a decision was outside the envelope and is ignored: {outside}"
+        retunes = decision.retune and self._halves != [leg.settings] * 2
         if outside or not self._acting:
             self.give_up(self.fault or self._status.reason)
-        elif not decision.retune or self._halves == [leg.settings] * 2:
-            self.give_up("")
+        elif retunes and not self._status.may_retune:
+            self.give_up("this behaviour may not be retuned")
+        else:
+            if not retunes:
+                self.give_up("")
+            self.trimming = decision.plan.trim == 1 and self._status.may_trim
 
     def give_up(self, why: str) -> None:
-        """The helm is to have the mission's settings until the next decision."""
+        """The helm is to have the mission's settings, and no trim, until the next decision."""
         self._close(why)
-        self._halves, self._in_turn = [], []
+        self._halves, self._in_turn, self.trimming = [], [], False
 
     def schedule(self) -> list[Settings]:
         """What the helm should have now and then next; nothing where that is the mission's own."""
@@ -126,7 +133,9 @@ class TurnPlans:
 
     def _close(self, why: str) -> None:
         if self._open:
-            self.receipts.append(self._open._replace(reason=why * self._open.decision.retune))
+            decision = self._open.decision
+            acts = decision.retune or decision.plan.trim == 1
+            self.receipts.append(self._open._replace(reason=why * acts))
         self._open = None
 
 

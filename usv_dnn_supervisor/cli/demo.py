@@ -13,15 +13,24 @@ from usv_dnn_supervisor.storage import writing_in
 
 
 def _report(voyages: list[Voyage]) -> Report:
-    alone, supervised = (voyage.measures.mean_error_m for voyage in voyages[:2] if voyage.measures)
+    errors = {each.name: each.measures.mean_error_m for each in voyages if each.measures}
+    alone, supervised = errors["unsupervised"], errors["supervised"]
+    answer = (
+        f"The supervised boat's mean error is {change(supervised, alone)}: "
+        f"{supervised:.2f} m against {alone:.2f} m."
+    )
+    trim = "This model has no trim network, so no boat is trimmed."
+    if trimmed := errors.get("trimmed"):
+        answer += f" With trim as well it is {change(trimmed, alone)}: {trimmed:.2f} m."
+        trim = "The supervised boat is retuned. The trimmed one is retuned, and has the trim block."
     return Report(
         "The paper's experiment",
-        f"The supervised boat's mean error is {change(supervised, alone)}: "
-        f"{supervised:.2f} m against {alone:.2f} m.",
+        answer,
         tuple(voyages),
         notes=(
             "All of this is simulated.",
             "The boats are uSimMarine's, counted as 7 m long, with the paper's settings.",
+            trim,
             "The supervisor starts cold: it knows only the boat's length.",
         ),
     )
@@ -33,22 +42,24 @@ def _report(voyages: list[Voyage]) -> Report:
 @out_option("demo", "report.html and results.json")
 @_output.json_option
 def command(model: str, time_warp: float, out: Path, as_json: bool) -> None:
-    """Sail one simulated boat alone and one supervised, and compare them.
+    """Sail the same simulated boat with and without the supervisor, and compare.
 
-    A third sails under the paper's own networks. The supervisors are the real ROS 2 nodes, and
-    each talks to its boat's MOOSDB through a socket.
+    One sails alone, one under the paper's own networks, one retuned, and one retuned and trimmed.
+    The supervisors are the real ROS 2 nodes, and each talks to its boat's MOOSDB through a socket.
     """
     require_ros()
     import jinja2  # noqa: F401  # if the report cannot be written, say so before the voyages
 
     from usv_dnn_supervisor.supervisor.decision import Supervisor
-    from usv_dnn_supervisor.tools.demo.experiment import sail_together
+    from usv_dnn_supervisor.tools.demo.experiment import Entry, sail_together
 
-    Supervisor(model)  # a bad model is refused here, in one line
-    models = {"unsupervised": None, "supervised": model}
-    models |= {"paper": "paper"} if model != "paper" else {}
-    _output.echo(f"Sailing {len(models)} boats at {time_warp:g} times real time.", err=True)
-    voyages = sail_together(models, time_warp)
+    trims = Supervisor(model).trim  # a bad model is refused here, in one line
+    boats = {"unsupervised": Entry()}
+    boats |= {"paper": Entry("paper")} if model != "paper" else {}
+    boats |= {"supervised": Entry(model)}
+    boats |= {"trimmed": Entry(model, trim=True)} if trims else {}
+    _output.echo(f"Sailing {len(boats)} boats at {time_warp:g} times real time.", err=True)
+    voyages = sail_together(boats, time_warp)
 
     report = _report(voyages)
     results = _output.json_text({"model": model} | {each.name: each.as_json() for each in voyages})

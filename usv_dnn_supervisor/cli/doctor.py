@@ -51,6 +51,10 @@ def command(namespace: str, params_file: Path | None, as_json: bool, **options: 
     if as_json:
         _output.print_json({"findings": [finding._asdict() for finding in findings]})
     else:
-        _output.print_table(Table(Finding._fields, findings, prose=Finding._fields))
+        columns = Finding._fields[:-1]
+        _output.print_table(Table(columns, [each[:-1] for each in findings], prose=columns))
+        for each in findings:
+            if each.paste:
+                click.echo("\n".join(("", f"For {each.subject}, add:", "", *each.paste)))
     if any(finding.verdict == "fail" for finding in findings):
         raise SystemExit(1)

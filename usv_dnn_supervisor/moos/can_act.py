@@ -6,8 +6,10 @@ the `.bhv` file, what the running helm shows of it, or both.
 
 from typing import NamedTuple
 
+from usv_dnn_supervisor.moos.files import trim_block
 from usv_dnn_supervisor.moos.files.bhv import WaypointBlock
 from usv_dnn_supervisor.moos.files.mission import Mission
+from usv_dnn_supervisor.moos.files.trim_block import TrimBlock
 from usv_dnn_supervisor.moos.protocol import updates
 from usv_dnn_supervisor.moos.protocol.helm_strings import BehaviourSettings
 from usv_dnn_supervisor.moos.text import excerpt
@@ -20,6 +22,7 @@ PREFIXED_HELM = (
     "the helm does not post its orders as DESIRED_HEADING and DESIRED_SPEED; remove `helm_prefix` "
     "from the pHelmIvP block of the mission file"
 )
+NO_TRIM_BLOCK = f"the mission has no {trim_block.NAME} behaviour, so the heading is not trimmed"
 
 # The behaviours of MOOS-IvP 24.8 that have no say in the course: some vote on depth or speed alone,
 # and the rest never vote.
@@ -48,6 +51,8 @@ class Observed(NamedTuple):
     variable: str | None = None  # from IVPHELM_UPDATEVARS; empty if the behaviour takes no updates
     spawned: bool = False  # from IVPHELM_LIFE_EVENT: it was made from a template
     ignores_lead: bool = False  # its orders point straight at the waypoint, though it has a lead
+    takes_trim: bool | None = None  # from IVPHELM_UPDATEVARS: the helm has the trim behaviour
+    trim_share: float = 0.0  # from IVPHELM_SUMMARY: the weight of that, as a share of this one's
 
 
 class Obstacles(NamedTuple):
@@ -86,6 +91,28 @@ def obstacles(block: WaypointBlock | None, observed: Observed | None = None) -> 
     return Obstacles(to_follow, to_retune)
 
 
+def trim_obstacle(
+    block: WaypointBlock | None, trim: TrimBlock | None, observed: Observed | None = None
+) -> str:
+    """Why a behaviour that we can follow will not be trimmed; empty if it can be.
+
+    `trim` is the trim block of the file. With no file, only its weight can be checked.
+    """
+    observed = observed or Observed()
+    if not (trim if observed.takes_trim is None else observed.takes_trim):
+        return trim.flaws[0] if trim and trim.flaws else NO_TRIM_BLOCK
+    if trim and (flaw := trim.obstacle(block) if block else next(iter(trim.flaws), "")):
+        return flaw
+    if observed.trim_share > trim_block.WEIGHT * 1.001:
+        return (
+            f"the `pwt` of {trim_block.NAME} must be a tenth of the waypoint behaviour's, "
+            "or the helm would not bound our heading"
+        )
+    if _lead_may_be_off(block, observed):
+        return "under a `lead_condition` the helm's own course is not known, so it is not trimmed"
+    return ""
+
+
 def helm_obstacle(mission: Mission) -> str:
     """What in the mission file's helm block keeps us from helping any behaviour; else empty."""
     helms = (config for _, config in mission.programs("pHelmIvP"))
@@ -96,11 +123,15 @@ def _changes_to(block: WaypointBlock | None, observed: Observed) -> list[str]:
     changes = []
     if observed.spawned or (block and block.value("templating") == "spawn"):
         changes.append("it is an ordinary behaviour, not one spawned from a template")
-    if observed.ignores_lead or (block and block.line("lead_condition")):
+    if _lead_may_be_off(block, observed):
         changes.append("you remove its `lead_condition`, which can turn the lead off")
     if block and _mapping(block, "BHV_SETTINGS"):
         changes.append("you remove its `post_mapping` of BHV_SETTINGS")
     return changes
+
+
+def _lead_may_be_off(block: WaypointBlock | None, observed: Observed) -> bool:
+    return observed.ignores_lead or bool(block and block.line("lead_condition"))
 
 
 def _mapping(block: WaypointBlock, variable: str) -> str:

@@ -1,4 +1,4 @@
-"""What all five nodes share: parameters, topics, steady timers and health."""
+"""What all our nodes share: parameters, topics, steady timers and health."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -53,10 +53,10 @@ class SupervisorNode(Node):  # type: ignore[misc]
         events = PublisherEventCallbacks(use_default_callbacks=False)
         return self.create_publisher(topic.message, topic.name, topic.qos, event_callbacks=events)
 
-    def subscribe(self, topic: topics.Topic, callback: Callable[[Any], None]) -> None:
-        """Has `callback` called with each message on a topic."""
+    def subscribe(self, topic: topics.Topic, callback: Callable[[Any], None]) -> Any:
+        """Has `callback` called with each message on a topic, and gives the subscription."""
         events = SubscriptionEventCallbacks(use_default_callbacks=False)
-        self.create_subscription(
+        return self.create_subscription(
             topic.message, topic.name, callback, topic.qos, event_callbacks=events
         )
 

@@ -11,6 +11,8 @@ from usv_dnn_supervisor.runtime.node_table import PROCESSES
 
 HEARTBEAT_S = 1.0
 SILENCE_S = 2.5
+# Retuning goes on without the trim node, so the bridge watches that by its answers.
+WATCHED = tuple(name for name in PROCESSES["turn_supervisor"] if name != "heading_trim")
 
 
 class Health:
@@ -67,12 +69,12 @@ class Watchdog:
     @property
     def hears_all(self) -> bool:
         """Whether none of them is silent."""
-        heard = (self._heard.get(name, (-math.inf, "")) for name in PROCESSES["turn_supervisor"])
+        heard = (self._heard.get(name, (-math.inf, "")) for name in WATCHED)
         return all(self._clock() - when <= SILENCE_S for when, _ in heard)
 
     def fault(self) -> str:
         """Why the mission's settings must go back; empty if all is well."""
-        for name in PROCESSES["turn_supervisor"]:
+        for name in WATCHED:
             if name not in self._heard:
                 return f"waiting for {name} to start"
             when, fault = self._heard[name]

@@ -24,11 +24,22 @@ def _name(turn: Any) -> tuple[int, int, float]:
 def _in_words(decision: Any, receipt: Any) -> str:
     turn, plan = decision.turn, decision.plan
     why_not = f"; not applied: {receipt.reason}" if receipt.reason else ""
-    return (
-        f"{_where(turn)} {'gets' if receipt.retuned else 'would get'} capture radius "
-        f"{plan.capture_radius:g}, lead {plan.straight_lead:g} then {plan.turn_lead:g}, "
-        f"damper {plan.damper:g}; {decision.reason}{why_not}"
-    )
+    what = "trim, on the mission's settings"
+    if decision.retune:
+        what = (
+            f"capture radius {plan.capture_radius:g}, lead {plan.straight_lead:g} then "
+            f"{plan.turn_lead:g}, damper {plan.damper:g}{', and trim' if plan.trim else ''}"
+        )
+    gets = "gets" if _applied(decision, receipt) else "would get"
+    return f"{_where(turn)} {gets} {what}; {decision.reason}{why_not}"
+
+
+def _acts(decision: Any) -> bool:
+    return bool(decision.retune or decision.plan.trim)
+
+
+def _applied(decision: Any, receipt: Any) -> bool:
+    return bool(receipt.retuned if decision.retune else not receipt.reason)
 
 
 class LosPublisher(SupervisorNode):
@@ -40,7 +51,7 @@ class LosPublisher(SupervisorNode):
         """Subscribes to both, and to the bridge's receipts."""
         super().__init__(**options)
         self._recent: deque[Any] = deque(maxlen=4)
-        self._retuned: deque[Any] = deque(maxlen=4)  # those that the helm has confirmed
+        self._applied: deque[Any] = deque(maxlen=4)  # by their receipts
         self._ended: Any = None  # the last decision whose turn is over
         self._decisions = self.publisher(topics.DECISION)
         self._results = self.publisher(topics.TURN_RESULT)
@@ -54,19 +65,19 @@ class LosPublisher(SupervisorNode):
         coming = self._recent and self._recent[-1] is not self._ended
         if coming and self._markers.get_subscription_count():
             decision = self._recent[-1]
-            self._markers.publish(turn_markers(decision, applied=decision in self._retuned))
+            self._markers.publish(turn_markers(decision, applied=decision in self._applied))
 
     def _on_proposal(self, heard: Any) -> None:
         proposal = from_message(Proposal, heard)
         decision = to_message(msg.Decision, decide(proposal), turn=heard.assessment.turn)
         self._decisions.publish(decision)
         self._recent.append(decision)
-        if not decision.retune:
+        if not _acts(decision):
             self.get_logger().info(f"{_where(decision.turn)} is left alone: {decision.reason}")
         if proposal.assessment.situation.trouble:
             self.health.warn("trouble", f"{decision.reason}: the mission's settings go back")
-        elif decision.retune and "trouble" in self.health.conditions:
-            self.health.ok("trouble", "the boat is retuned again")
+        elif _acts(decision) and "trouble" in self.health.conditions:
+            self.health.ok("trouble", "we act on the boat again")
         if proposal.leave_because.endswith("gave no number"):
             self.health.warn("model", f"{proposal.leave_because}: the mission's settings stay")
         elif "model" in self.health.conditions:
@@ -74,8 +85,8 @@ class LosPublisher(SupervisorNode):
 
     def _on_receipt(self, receipt: Any) -> None:
         for decision in self._recent:
-            if decision.retune and _name(decision.turn) == _name(receipt):
-                self._retuned.extend([decision] * receipt.retuned)
+            if _acts(decision) and _name(decision.turn) == _name(receipt):
+                self._applied.extend([decision] * _applied(decision, receipt))
                 self.get_logger().info(_in_words(decision, receipt))
 
     def _on_outcome(self, outcome: Any) -> None:
@@ -83,8 +94,9 @@ class LosPublisher(SupervisorNode):
         if decision is None:  # this node has been started since
             return
         self._ended = decision
-        retuned = decision in self._retuned
-        predicted = decision.forecast if retuned else decision.mission_forecast
+        applied = decision in self._applied
+        retuned = applied and decision.retune
+        predicted = decision.forecast if applied else decision.mission_forecast
         self._results.publish(msg.TurnResult(outcome=outcome, retuned=retuned, predicted=predicted))
         self.get_logger().info(
             f"{_where(outcome.turn)} went at level {outcome.level} ({outcome.mean_error:.2f} m); "

@@ -12,9 +12,11 @@ from usv_dnn_supervisor.bridge.core import Bridge, BridgeReport
 from usv_dnn_supervisor.bridge.helm.status import HelmStatus
 from usv_dnn_supervisor.bridge.relay import Relay
 from usv_dnn_supervisor.bridge.service import Service
+from usv_dnn_supervisor.bridge.trimmer import Advice
 from usv_dnn_supervisor.bridge.turn_plans import TurnDecision
 from usv_dnn_supervisor.estimation.fix import Fix
 from usv_dnn_supervisor.guidance.settings import Plan
+from usv_dnn_supervisor.guidance.trim import Trim
 from usv_dnn_supervisor.moos.files.bhv import read_bhv
 from usv_dnn_supervisor.moos.protocol.client import client_type
 from usv_dnn_supervisor.moos.protocol.socket_client import NameTakenError
@@ -23,10 +25,16 @@ from usv_dnn_supervisor.nodes import topics
 from usv_dnn_supervisor.nodes.base import SupervisorNode
 from usv_dnn_supervisor.nodes.health import Watchdog
 from usv_dnn_supervisor.nodes.messages import from_message, to_message
+from usv_dnn_supervisor.runtime.tally import Tally
 
 TICK_S = 0.25
 QUIET_S = 0.24  # after so long, a report goes out at the next mail or tick whatever happens
 GATHER_S = 0.04  # of MOOS time; faster navigation goes out several fixes to a report
+
+
+def _standing(report: BridgeReport) -> object:
+    """What the other nodes must hear of at once."""
+    return report.status, report.epoch, report.held, report.sent, report.trimming
 
 
 class MoosBridge(SupervisorNode):
@@ -43,7 +51,7 @@ class MoosBridge(SupervisorNode):
         clock = MoosClock(config.time_warp, time.time() - time.monotonic())
         self._bridge = Bridge(clock, config.state_path, config.moos_port, blocks, time.time_ns())
         self._service = Service(self._bridge, self._tell)
-        self._watchdog = Watchdog()
+        self._watchdog, self._tally = Watchdog(), Tally()
         self._reports, self._routes = self.publisher(topics.HELM), self.publisher(topics.ROUTE)
         self._orders, self._receipts = self.publisher(topics.ORDERS), self.publisher(topics.RECEIPT)
         self._gathered = msg.HelmReport()
@@ -53,6 +61,7 @@ class MoosBridge(SupervisorNode):
         self._acted = self._closing = False
 
         self.subscribe(topics.DECISION, self._on_decision)
+        self._trims = self.subscribe(topics.TRIM, self._on_trim).topic_name
         self.subscribe(topics.HEALTH, self._on_health)
         self.subscribe(topics.TURN_RESULT, self._on_result)
         if config.post_navigation and config.navigation != "moos":
@@ -62,8 +71,9 @@ class MoosBridge(SupervisorNode):
         self._service.start(connect, config.moos_host, config.moos_port)
 
     def on_reconfigure(self) -> None:
-        """Switches the mode."""
+        """Switches the mode, retuning or trim."""
         with self._service.event() as bridge:
+            bridge.may_retune, bridge.may_trim = self.config.retune, self.config.trim
             bridge.active, bridge.fault = self.config.mode == "active", self._fault()
 
     def close(self) -> None:
@@ -72,7 +82,10 @@ class MoosBridge(SupervisorNode):
             retuned, self._closing = bridge.owed, True
             for order in bridge.gate.stop(self._time()) if bridge.relay else ():
                 self._orders.publish(to_message(msg.Order, order))
-        if owed := self._service.close():
+        owed = self._service.close()
+        for line in self._tally.lines():
+            self.get_logger().info(line)
+        if owed:
             self.get_logger().warning(
                 f"the helm has not confirmed the mission's settings for {', '.join(owed)}; they "
                 f"are kept in {self._bridge.store.path}, and the next start will put them back"
@@ -106,6 +119,10 @@ class MoosBridge(SupervisorNode):
         with self._service.event() as bridge:
             bridge.decide(decision)
 
+    def _on_trim(self, trim: Any) -> None:
+        with self._service.event() as bridge:
+            bridge.advise(Advice(trim.time, trim.epoch, trim.step, from_message(Trim, trim)))
+
     def _on_result(self, result: Any) -> None:
         outcome, expected = result.outcome, result.predicted
         record = OutcomeRecord(
@@ -114,6 +131,7 @@ class MoosBridge(SupervisorNode):
         )
         with self._service.event() as bridge:
             bridge.note(OUTCOME, record.text())
+            self._tally.hear_outcome(record)
 
     def _on_fix(self, fix: Fix) -> None:
         with self._service.event() as bridge:
@@ -136,9 +154,11 @@ class MoosBridge(SupervisorNode):
         self.deaf = not self._watchdog.hears_all
         with self._service.event() as bridge:
             bridge.fault = self._fault()
+            bridge.has_trim_network = self.count_publishers(self._trims) > 0
 
     def _tell(self, report: BridgeReport) -> None:
         if not self._closing:
+            self._tally.hear(report)
             self._tell_connection()
             self._tell_health(report)
         self.mute = isinstance(self._service.loss, NameTakenError)
@@ -157,11 +177,7 @@ class MoosBridge(SupervisorNode):
             self._receipts.publish(msg.Receipt(**turn, retuned=retuned, reason=reason))
 
         now, self._last = time.monotonic(), report
-        unchanged = (report.status, report.epoch, report.held) == (
-            last.status,
-            last.epoch,
-            last.held,
-        )
+        unchanged = _standing(report) == _standing(last)
         # An order is of use only with the next fix, so it waits for one if those come from MOOS.
         from_moos = self.config.navigation == "moos" or self._bridge.relay
         news = gathered.fixes if from_moos else gathered.orders
@@ -179,7 +195,10 @@ class MoosBridge(SupervisorNode):
         message.behaviour, message.reason = status.name, status.reason
         message.following, message.acting = status.leg is not None, report.acting
         message.epoch, message.step = report.epoch, status.step
+        message.may_retune, message.may_trim = status.may_retune, status.may_trim
+        message.trimming = report.trimming
         if status.leg:
+            message.sent = to_message(msg.Settings, report.sent)
             message.leg = to_message(msg.Leg, status.leg)
             message.held = to_message(msg.Settings, report.held)
         self._tell_route(report)

@@ -25,9 +25,12 @@ def _report(helm: Any) -> HelmReport:
         *(helm.time, helm.time_warp, helm.vehicle, helm.behaviour, helm.acting),
         *(helm.epoch, helm.step),
         leg=from_message(Leg, helm.leg) if helm.following else None,
-        held=from_message(Settings, helm.held) if helm.following else None,
+        sent=from_message(Settings, helm.sent) if helm.following else None,
         orders=[from_message(Order, order) for order in helm.orders],
         fixes=[from_message(Fix, fix) for fix in helm.fixes],
+        may_retune=helm.may_retune,
+        may_trim=helm.may_trim,
+        trimming=helm.trimming,
     )
 
 
@@ -41,6 +44,7 @@ class NavIngest(SupervisorNode):
         super().__init__(**options)
         config, source = self.config, MOOS_NAVIGATION
         self._approaches = self.publisher(topics.APPROACH)
+        self._trim_situations = self.publisher(topics.TRIM_SITUATION)
         self._outcomes = self.publisher(topics.OUTCOME)
         self._boat = self.publisher(topics.BOAT)
         self._chart = Chart(self)
@@ -101,3 +105,5 @@ class NavIngest(SupervisorNode):
                     turn=to_message(msg.Turn, turn), situation=to_message(msg.Situation, situation)
                 )
             )
+        if asked := self._ingest.take_trim_situation():
+            self._trim_situations.publish(to_message(msg.TrimSituation, asked))

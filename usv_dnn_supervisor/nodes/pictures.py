@@ -54,7 +54,7 @@ def turn_markers(decision: Any, *, applied: bool) -> Any:
     """A disc out to the wheel-over in the colour of the expected level, and that level in words."""
     turn, own, ours = decision.turn, decision.mission_forecast.level, decision.forecast.level
     text = f"level {own}"
-    if decision.retune:
+    if decision.retune or decision.plan.trim:
         text += f" > {ours}" if applied else f" (could be {ours})"
     width = 2 * max(decision.plan.capture_radius if applied else turn.leg.capture_radius, 1.0)
     colour = _LEVEL_COLOURS[(ours if applied else own) - 1]

@@ -5,6 +5,7 @@ NODES = {
     "level_predictor": "LevelPredictorNode",
     "los_estimator": "LosEstimatorNode",
     "los_publisher": "LosPublisher",
+    "heading_trim": "HeadingTrim",
     "moos_bridge": "MoosBridge",
 }
 
@@ -12,7 +13,7 @@ NODES = {
 BRIDGE = "moos_bridge"
 PROCESSES = {
     BRIDGE: ("moos_bridge",),
-    "turn_supervisor": ("nav_ingest", "level_predictor", "los_estimator", "los_publisher"),
+    "turn_supervisor": tuple(name for name in NODES if name != BRIDGE),
 }
 
 REFUSED = 1  # the exit status for bad input, which another start would not cure

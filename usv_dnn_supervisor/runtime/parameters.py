@@ -84,10 +84,19 @@ class Parameters:
     )
     mode: str = _parameter(
         "shadow",
-        "Whether to retune the helm (active) or only to show what would be done (shadow).",
+        "Whether to act on the helm (active) or only to show what would be done (shadow).",
         _BRIDGE,
         choices=("shadow", "active"),
         live=True,
+    )
+    retune: bool = _parameter(
+        True,
+        "Retune the waypoint behaviour. If false, the heading is only trimmed.",
+        _BRIDGE,
+        live=True,
+    )
+    trim: bool = _parameter(
+        True, "Trim the heading, if the mission has the usv_trim behaviour.", _BRIDGE, live=True
     )
     boat_length: float = _parameter(
         math.nan,
@@ -105,7 +114,7 @@ class Parameters:
     model: str = _parameter(
         "default",
         "default, paper, or a directory with dnn1.onnx, dnn2.onnx and perhaps trim.onnx.",
-        ("level_predictor", "los_estimator"),
+        ("level_predictor", "los_estimator", "heading_trim"),
     )
     bhv: str = _parameter(
         "", "The mission's behaviour file, for what a late joiner cannot hear.", _BRIDGE

@@ -32,9 +32,12 @@ class HelmReport(NamedTuple):
     epoch: int = 0
     step: int = 0
     leg: Leg | None = None  # None unless we are following it
-    held: Settings | None = None
+    sent: Settings | None = None
     orders: Sequence[Order] = ()
     fixes: Sequence[Fix] = ()
+    may_retune: bool = True
+    may_trim: bool = False
+    trimming: bool = False
 
 
 class Turn(NamedTuple):
@@ -46,6 +49,15 @@ class Turn(NamedTuple):
     epoch: int
     step: int
     leg: Leg
+
+
+class TrimSituation(NamedTuple):
+    """What the trim network is asked, as in the message of this name."""
+
+    time: float
+    epoch: int
+    step: int
+    situation: Situation
 
 
 class Ingest:
@@ -103,8 +115,9 @@ class Ingest:
         if helm.epoch != before.epoch:
             self._break_off()
         self._follow(now)
-        if helm.held:
-            self.tracker.hear_helm(helm.held, trimming=False)
+        self.tracker.permit(retune=helm.may_retune, trim=helm.may_trim)
+        if helm.sent:
+            self.tracker.hear_helm(helm.sent, trimming=helm.trimming)
         streams: list[Sequence[Order | Fix]] = [helm.orders, helm.fixes if from_moos else ()]
         for heard in heapq.merge(*streams, key=lambda heard: heard.time):
             if isinstance(heard, Order):
@@ -124,6 +137,11 @@ class Ingest:
             self._turns.append(turn)
             self.approaches.append((turn, situation))
             self._learned = True
+
+    def take_trim_situation(self) -> TrimSituation | None:
+        """The situation, if the trim network is due. Ask after each report and each fix."""
+        situation, helm = self.tracker.take_trim_situation(), self._helm
+        return situation and TrimSituation(helm.time, helm.epoch, helm.step, situation)
 
     def reject(self, why: str, now: float) -> None:
         """Takes word of a sensor's message that is no fix at all."""

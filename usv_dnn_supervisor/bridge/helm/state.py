@@ -10,7 +10,8 @@ from usv_dnn_supervisor.estimation.fix import Fix
 from usv_dnn_supervisor.guidance.behaviour import Behaviour
 from usv_dnn_supervisor.guidance.settings import Settings
 from usv_dnn_supervisor.moos import can_act
-from usv_dnn_supervisor.moos.files.bhv import Block, WaypointBlock
+from usv_dnn_supervisor.moos.files import trim_block
+from usv_dnn_supervisor.moos.files.bhv import BehaviourFile, Block, WaypointBlock
 from usv_dnn_supervisor.moos.protocol.helm_strings import BehaviourSettings, Birth, WaypointStatus
 
 SILENCE_S = 3.0  # of MOOS time; the slowest helms tick once a second
@@ -24,6 +25,7 @@ class HelmState:
         """With nothing heard. `blocks` are all those of the file."""
         self.file = blocks
         self.blocks = {b.behaviour.name: b for b in blocks if isinstance(b, WaypointBlock)}
+        self.trim_block = trim_block.find_trim(BehaviourFile((), tuple(blocks)))
         self.state = ""  # as `IVPHELM_STATE` has it
         self.started: float | None = None  # MOOS time, if a MOOSDB saw it
         self.reroutes = 0
@@ -40,7 +42,9 @@ class HelmState:
         self.kinds = {block.value("name"): block.kind for block in self.file}
         self.shows_settings: bool | None = None  # false if it would have by now, had it been able
         self.flaw = ""  # of the helm itself, as something that it posts has shown
-        self.ordered_speed = 0.0
+        self.ordered_speed, self.ordered_yaw = 0.0, math.nan
+        self.trimmed = False  # our trim behaviour is active, which `active` leaves out
+        self.weights: dict[str, float] = {}  # of the behaviours that were active while we trimmed
         self.ending: set[str] = set()  # those that stopped in this tick, and may be gone by its end
         self._spawned: set[str] = set()
         self._heard_start = False
@@ -59,13 +63,11 @@ class HelmState:
 
     def obstacles(self, name: str) -> can_act.Obstacles:
         """What keeps us from following or retuning this behaviour."""
-        observed = can_act.Observed(
-            self.described.get(name),
-            None if self.variables is None else self.variable(name),
-            name in self._spawned,
-            name in self.progress and self.progress[name].ignores_lead,
-        )
-        return can_act.obstacles(self.blocks.get(name), observed)
+        return can_act.obstacles(self.blocks.get(name), self._observed(name))
+
+    def trim_obstacle(self, name: str) -> str:
+        """What keeps us from trimming this behaviour's heading; empty if nothing."""
+        return can_act.trim_obstacle(self.blocks.get(name), self.trim_block, self._observed(name))
 
     def present(self, now: float, warp: float) -> bool:
         """Whether a helm is running."""
@@ -129,12 +131,16 @@ class HelmState:
 
     def hear_heading(self, yaw: float, fix: Fix | None) -> None:
         """Takes the helm's own `DESIRED_HEADING`, with the newest fix."""
+        self.ordered_yaw = yaw
         name, *others = self.steering or [""]
-        if fix and not others and name in self.progress and name in self.described:
+        own_course = not (others or self.trimmed)
+        if fix and own_course and name in self.progress and name in self.described:
             self.progress[name].hear_order(yaw, self.described[name].behaviour, fix)
 
     def hear_active(self, names: tuple[str, ...]) -> None:
         """Takes the list of the behaviours that steer."""
+        self.trimmed = trim_block.NAME in names
+        names = tuple(name for name in names if name != trim_block.NAME)
         for name in set(self.active or ()) - set(names):
             self.ending.add(name)
             if name in self.progress:
@@ -180,6 +186,17 @@ class HelmState:
         self._stated_at = self.ticked_at = -math.inf
         for progress in self.progress.values():
             progress.interrupt()
+
+    def _observed(self, name: str) -> can_act.Observed:
+        variables, weight = self.variables, self.weights.get(name)
+        return can_act.Observed(
+            self.described.get(name),
+            None if variables is None else self.variable(name),
+            name in self._spawned,
+            name in self.progress and self.progress[name].ignores_lead,
+            None if variables is None else variables.get(trim_block.NAME) == trim_block.VARIABLE,
+            self.weights.get(trim_block.NAME, 0.0) / weight if weight else 0.0,
+        )
 
 
 def _recent(then: float, now: float, warp: float) -> bool:

@@ -21,10 +21,12 @@ class HelmStatus(NamedTuple):
     leg: Leg | None = None
     routine: bool = False  # the reason is a normal part of a voyage, and wants no attention
     reroutes: int = 0  # how often a route, or the place on it, has been set anew
+    may_retune: bool = True  # where we may do nothing, we show what retuning would do
+    may_trim: bool = False
 
 
 def status_of(helm: HelmState, ledger: Ledger) -> HelmStatus:
-    """Where a driving helm stands."""
+    """Where a driving helm stands, whether or not we can act on its behaviour."""
     steering = helm.steering
     if not steering:
         return HelmStatus("no behaviour is steering", routine=True)
@@ -52,7 +54,7 @@ def status_of(helm: HelmState, ledger: Ledger) -> HelmStatus:
         return HelmStatus(reason, name, behaviour)
     if behaviour.speed <= 0:
         return HelmStatus(f"{excerpt(name)} has no speed", name, behaviour, routine=True)
-    return HelmStatus(why_not(helm, name), name, behaviour, *place, reroutes=helm.reroutes)
+    return HelmStatus("", name, behaviour, *place, reroutes=helm.reroutes)
 
 
 def why_not(helm: HelmState, name: str) -> str:

@@ -16,6 +16,7 @@ NAME, KIND = "usv_trim", "BHV_ConstantHeading"
 VARIABLE, SWITCH = "USV_TRIM", "USV_TRIM_ON"
 WEIGHT = 0.1  # its `pwt`, as a share of the waypoint behaviour's
 DURATION_S = 2.5
+USUAL_PWT = 100.0
 
 _ON, _OFF = f"{SWITCH} = true", f"{SWITCH} = false"
 _LINES = {
@@ -37,11 +38,11 @@ def trim_lines(served: Sequence[Block]) -> list[str]:
 
     The block takes the conditions that they all have, so that it goes idle when they do.
     """
-    first, *others = map(_conditions, served)
+    first, *others = [*map(_conditions, served)] or [{}]
     shared = [text for key, text in first.items() if all(key in other for other in others)]
     pairs = [
         ("name", NAME),
-        ("pwt", f"{WEIGHT * min(map(_weight, served)):g}"),
+        ("pwt", f"{WEIGHT * min(map(_weight, served), default=USUAL_PWT):g}"),
         *(("condition", text) for text in shared),
         *_LINES.items(),
     ]
@@ -108,7 +109,7 @@ def _conditions(block: Block) -> dict[str, str]:
 
 
 def _weight(block: Block) -> float:
-    return _number(block.value("pwt"), 100.0)
+    return _number(block.value("pwt"), USUAL_PWT)
 
 
 def _number(text: str, otherwise: float) -> float:

@@ -13,6 +13,7 @@ from usv_dnn_supervisor.moos.text import fields, number
 
 SUCCESS, DUPLICATE = "success", "duplicate"
 PARAM_ERROR, NAME_MISMATCH = "param_error", "name_mismatch"
+SUMMARY = "IVPHELM_SUMMARY"
 
 _POINTS = re.compile(r",points=(?:pts=\{([^{}]*)\})?")
 _COUNT = "([0-9]{1,9})"
@@ -23,6 +24,8 @@ _STATUS = re.compile(
 )
 _RESULT = re.compile(r"bhv=([^,]*),var=([^,]*),time=[^,]*,result=(\w+),val=(.*)", re.DOTALL)
 _AGE = re.compile(r",time=([0-9]{1,12}(?:\.[0-9]*)?),result=")
+_ACTIVE = re.compile(r",active_bhvs=([^,]*)")
+_WEIGHT = re.compile(r"(?:^|:)([^:$]+)\$[^:$]*\$([0-9]{1,12}(?:\.[0-9]*)?)")
 _LIFE = re.compile(r"bname=([^,]*), *btype=([^,]*), *event=spawn(, *seed=helm_startup)?")
 
 _route = lru_cache(maxsize=8)(parse_points)  # the helm repeats the whole route after each update
@@ -147,9 +150,15 @@ def parse_names(text: str) -> tuple[str, ...]:
     return tuple(name.strip() for name in text.split(",") if name.strip())
 
 
+def parse_weights(text: str) -> dict[str, float]:
+    """`IVPHELM_SUMMARY`: the `pwt` of each active behaviour, where it lists those."""
+    match = _ACTIVE.search(text)
+    return {name: float(weight) for name, weight in _WEIGHT.findall(match[1])} if match else {}
+
+
 def parse_active_in_summary(text: str) -> tuple[str, ...] | None:
     """The same from `IVPHELM_SUMMARY`, which has them only on a change or on request."""
-    match = re.search(r",active_bhvs=([^,]*)", text)
+    match = _ACTIVE.search(text)
     if not match:
         return None
     return () if match[1] == "none" else tuple(a.partition("$")[0] for a in match[1].split(":"))

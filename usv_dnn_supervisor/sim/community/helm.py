@@ -6,15 +6,18 @@ from collections.abc import Callable
 from usv_dnn_supervisor.guidance.behaviour import Behaviour
 from usv_dnn_supervisor.guidance.geometry import Point
 from usv_dnn_supervisor.moos.compass import heading_of
+from usv_dnn_supervisor.moos.files import trim_block
 from usv_dnn_supervisor.moos.protocol import wire
 from usv_dnn_supervisor.moos.protocol.helm_strings import SUCCESS
 from usv_dnn_supervisor.sim.community import helm_posts
 from usv_dnn_supervisor.sim.community.database import Database
+from usv_dnn_supervisor.sim.community.helm_trim import SimulatedTrim
 from usv_dnn_supervisor.sim.community.helm_updates import Updates, spawn_name
 from usv_dnn_supervisor.sim.community.voyage import Event, SteppedVoyage
 
 NAME = "pHelmIvP"
 _OVERRIDES = ("MOOS_MANUAL_OVERRIDE", "MOOS_MANUAL_OVERIDE")
+_TRIM = (trim_block.VARIABLE, trim_block.SWITCH)
 
 
 class SimulatedHelm:
@@ -24,9 +27,15 @@ class SimulatedHelm:
     """
 
     def __init__(
-        self, voyage: SteppedVoyage, database: Database, template: Behaviour | None = None
+        self,
+        voyage: SteppedVoyage,
+        database: Database,
+        template: Behaviour | None = None,
+        *,
+        trim: bool = False,
     ) -> None:
-        """Starts parked."""
+        """Starts parked. With `trim`, its mission has the trim block."""
+        self.trim = SimulatedTrim() if trim else None
         self._template, self._started = template, database.time
         self._voyage, self._updates = voyage, Updates(voyage)
         self.driving = self.deployed = False
@@ -37,18 +46,22 @@ class SimulatedHelm:
         self._journal_whole = False
         self.connect(database)
         self._post("IVPHELM_DOMAIN", "course,0,359,360:speed,0,5,51")
+        if trim:
+            self._post(trim_block.SWITCH, "false")
 
     def connect(self, database: Database) -> None:
         """Joins a database, and so is sent the last update on it."""
         self._database = database
         database.join(NAME)
         variable = self._voyage.behaviour.update_variable
-        for key in (*_OVERRIDES, "DEPLOY", "IVPHELM_REJOURNAL", *([variable] if variable else [])):
+        keys = (*_OVERRIDES, "DEPLOY", "IVPHELM_REJOURNAL", variable, *(_TRIM if self.trim else ()))
+        for key in filter(None, keys):
             database.take(NAME, wire.subscription(key))
 
     def steering(self) -> list[str]:
         """The behaviours that are active."""
-        return [self._voyage.behaviour.name] if self._voyage.state["driving"] else []
+        waypoints = [self._voyage.behaviour.name] if self._voyage.state["driving"] else []
+        return waypoints + [trim_block.NAME] * bool(self.trim and self.trim.active)
 
     def tick(self, decide: Callable[[], Event | None]) -> Event | None:
         """One iteration; `decide` has the voyage make its decision, once the updates are taken."""
@@ -60,15 +73,17 @@ class SimulatedHelm:
         results = [(self._updates.take(text), text) for text in updates if listening]
         voyage.drive(driving=self.driving and self.deployed)
         index = voyage.step % len(voyage.behaviour.points)
+        answers = [(voyage.behaviour.name, voyage.behaviour.update_variable, *r) for r in results]
+        answers += [(trim_block.NAME, trim_block.VARIABLE, *r) for r in self._run_trim()]
         event = decide()
         if not self.driving:
             self._post_orders("ManualOverride")
             return event
 
         self._ticks += 1
-        for result, text in results:
+        for name, variable, result, text in answers:
             age = self._database.time - self._started
-            answer = helm_posts.format_result(voyage.behaviour, age, result, text)
+            answer = helm_posts.format_result(name, variable, age, result, text)
             self._post("IVPHELM_UPDATE_RESULT", answer)
         self._post("IVPHELM_ITER", self._ticks)
         if self._ticks == 1 or any(result == SUCCESS for result, _ in results):
@@ -82,8 +97,9 @@ class SimulatedHelm:
         self._post_summary()
         self._post_orders("clear" if voyage.state["driving"] else "NothingToDo")
         name, variable = voyage.behaviour.name, voyage.behaviour.update_variable
-        listed = variable and not voyage.state["finished"]
-        self._post_change("IVPHELM_UPDATEVARS", f"{name}={variable}" if listed else "")
+        listed = [f"{name}={variable}"] * bool(variable and not voyage.state["finished"])
+        listed += [f"{trim_block.NAME}={trim_block.VARIABLE}"] * bool(self.trim)
+        self._post_change("IVPHELM_UPDATEVARS", ",".join(listed))
         return event
 
     def read_mail(self) -> None:
@@ -96,8 +112,27 @@ class SimulatedHelm:
                 self.deployed = bool(switch)
             elif message.key == "IVPHELM_REJOURNAL":
                 self._journal_whole = True
+            elif self.trim and message.key in _TRIM:
+                self.trim.hear(message)
             elif message.data_type == wire.TEXT:
                 self._unread.append(message.text)
+
+    def _run_trim(self) -> list[tuple[str, str]]:
+        """Gives the voyage the trim behaviour's vote for this tick; gives its updates' results."""
+        trim, state = self.trim, self._voyage.state
+        state["advised_until"] = 0.0
+        if trim is None:
+            return []
+        if not self.driving:
+            trim.unread = []
+            return []
+        results = trim.tick(self._database.time, deployed=self.deployed)
+        if trim.active:
+            state["advice"], state["advice_weight"] = trim.yaw, trim.weight
+            state["advised_until"] = math.inf
+        if trim.active and not trim.on:
+            self._post(trim_block.SWITCH, "false")
+        return results
 
     def _spawn(self, updates: list[str]) -> list[str]:
         """Has the template take these updates, and gives the one that it spawned from, if any."""
@@ -132,7 +167,9 @@ class SimulatedHelm:
         names = self.steering()
         summary = f"iter={self._ticks},utc_time={self._database.time:.2f}"
         if self._journal_whole or self._said["IVPHELM_BHV_ACTIVE"] != ",".join(names):
-            summary += f",active_bhvs={':'.join(f'{name}$0$100' for name in names) or 'none'}"
+            weights = {trim_block.NAME: 100 * self.trim.weight} if self.trim else {}
+            active = ":".join(f"{name}$0${weights.get(name, 100):g}" for name in names)
+            summary += f",active_bhvs={active or 'none'}"
         self._journal_whole = False
         self._post("IVPHELM_SUMMARY", summary)
         self._post_change("IVPHELM_BHV_ACTIVE", ",".join(names))

@@ -41,10 +41,9 @@ def format_status(
     )
 
 
-def format_result(behaviour: Behaviour, time: float, result: str, update: str) -> str:
-    """`IVPHELM_UPDATE_RESULT`."""
-    variable = behaviour.update_variable
-    return f"bhv={behaviour.name},var={variable},time={time:.2f},result={result},val={update}"
+def format_result(name: str, variable: str, time: float, result: str, update: str) -> str:
+    """`IVPHELM_UPDATE_RESULT`, from the behaviour of this name."""
+    return f"bhv={name},var={variable},time={time:.2f},result={result},val={update}"
 
 
 def format_birth(behaviour: Behaviour, seed: str) -> str:

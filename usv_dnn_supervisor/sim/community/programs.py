@@ -26,12 +26,17 @@ class Programs:
     """
 
     def __init__(
-        self, scenario: Scenario, database: Database, template: Behaviour | None = None
+        self,
+        scenario: Scenario,
+        database: Database,
+        template: Behaviour | None = None,
+        *,
+        trim: bool = False,
     ) -> None:
-        """The helm is parked."""
-        self._scenario, self._template = scenario, template
+        """The helm is parked. With `trim`, its mission has the trim block."""
+        self._scenario, self._template, self._trim = scenario, template, trim
         self.voyage = SteppedVoyage(scenario)
-        self.helm = SimulatedHelm(self.voyage, database, template)
+        self.helm = SimulatedHelm(self.voyage, database, template, trim=trim)
         self.database = database
         database.join(NAME)
         self.start_time = database.time  # MOOS time when the voyage's was 0
@@ -63,7 +68,7 @@ class Programs:
         """Starts the helm anew from its file or another. It hears the last posts again."""
         self.database.leave(HELM)
         self.voyage.restart_route(behaviour or self._scenario.behaviour)
-        self.helm = SimulatedHelm(self.voyage, self.database, self._template)
+        self.helm = SimulatedHelm(self.voyage, self.database, self._template, trim=self._trim)
 
     def step(self) -> Event | None:
         """The next event, with all that the programs post at it; None while the boat is held."""

@@ -24,11 +24,20 @@ class Vessel:
     """Serves its clients on the caller's thread, and only while one of its methods runs."""
 
     def __init__(
-        self, scenario: Scenario, time_warp: float = 1.0, name: str = "alpha", port: int = 0
+        self,
+        scenario: Scenario,
+        time_warp: float = 1.0,
+        name: str = "alpha",
+        port: int = 0,
+        *,
+        trim: bool = False,
     ) -> None:
-        """Listens at once, on loopback, with the helm parked; port 0 is any free one."""
+        """Listens at once, on loopback, with the helm parked; port 0 is any free one.
+
+        With `trim`, its mission has the trim block.
+        """
         self._scenario, self._warp = scenario, time_warp
-        self.programs = Programs(scenario, Database(name, time.time() * time_warp))
+        self.programs = Programs(scenario, Database(name, time.time() * time_warp), trim=trim)
         self._server = MoosDb(self.programs.database, port)
         self.port = self._server.port
         self._offset = self.programs.database.time - time.monotonic() * time_warp

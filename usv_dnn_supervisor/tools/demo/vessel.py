@@ -21,7 +21,7 @@ def main(time_warp: float) -> None:
     except ImportError as error:
         raise click.ClickException(how_to_install(error) or str(error)) from error
 
-    with Vessel(paper_scenario(repeats=math.inf), time_warp) as vessel:
+    with Vessel(paper_scenario(repeats=math.inf), time_warp, trim=True) as vessel:
         stop = catch_stop_signals()
         click.echo(f"{ANNOUNCEMENT}{vessel.port}")
         while not (stop or vessel.wait_for_supervisor(0.2)):

@@ -14,6 +14,7 @@ class Finding(NamedTuple):
     subject: str
     verdict: Literal["ok", "warn", "fail"]
     text: str
+    paste: tuple[str, ...] = ()  # lines to add to the behaviour file
 
 
 def navigation_finding(fixes: Sequence[Fix], source: str, seconds: float) -> Finding:

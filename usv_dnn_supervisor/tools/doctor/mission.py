@@ -17,6 +17,8 @@ from usv_dnn_supervisor.bridge.core import Bridge
 from usv_dnn_supervisor.bridge.helm.state import HelmState
 from usv_dnn_supervisor.bridge.helm.status import why_not
 from usv_dnn_supervisor.bridge.outbox import CLIENT_NAME
+from usv_dnn_supervisor.moos.can_act import NO_TRIM_BLOCK
+from usv_dnn_supervisor.moos.files import trim_block
 from usv_dnn_supervisor.moos.files.bhv import read_bhv
 from usv_dnn_supervisor.moos.protocol import wire
 from usv_dnn_supervisor.moos.protocol.client import Client, client_type
@@ -71,7 +73,9 @@ def moos(config: Parameters) -> Iterator[Finding]:
             text = f"no MOOSDB answers on {place}: {error.strerror or error}"
             findings = [Finding("moosdb", "fail", text)]
     yield from findings
-    yield from _behaviours(bridge.helm)
+    yield from _behaviours(bridge.helm, config)
+    if config.trim:
+        yield from _trim(bridge.helm)
 
 
 def _vehicle(heard: _Listener, place: str, *, from_moos: bool) -> Iterator[Finding]:
@@ -103,15 +107,50 @@ def _navigation(heard: navigation.Navigation) -> Finding:
     return navigation_finding(heard.fixes[1:], "NAV_X, NAV_Y and NAV_HEADING", LISTEN_S)
 
 
-def _behaviours(helm: HelmState) -> Iterator[Finding]:
-    lacks = {name: why_not(helm, name) for name in sorted({*helm.blocks, *helm.described})}
+def _names(helm: HelmState) -> list[str]:
+    return sorted({*helm.blocks, *helm.described})
+
+
+def _behaviours(helm: HelmState, config: Parameters) -> Iterator[Finding]:
+    unwanted = "" if config.retune else "the parameter retune is false"
+    lacks = {name: unwanted or why_not(helm, name) for name in _names(helm)}
+    trimmed = {
+        name
+        for name in lacks
+        if config.trim and not (helm.obstacles(name).to_follow or helm.trim_obstacle(name))
+    }
     if not lacks:
         text = "no waypoint behaviour is known: the helm shows one only once it drives"
         yield Finding("behaviour", "warn", text + "; give --bhv" * (not helm.file))
     # The helm shows a late listener only its last behaviour, so the others may be fine.
-    hopeless = helm.blocks and all(lacks.values())
+    hopeless = helm.blocks and all(lacks.values()) and not trimmed
     for name, missing in lacks.items():
-        if missing:
+        if missing and name in trimmed:
+            text = f"{name!r} will only be trimmed: {missing}"
+            yield Finding("behaviour", "warn" if config.retune else "ok", text)
+        elif missing:
             yield Finding("behaviour", "fail" if hopeless else "warn", missing)
         else:
             yield Finding("behaviour", "ok", f"{name!r} can be retuned on {helm.variable(name)}")
+
+
+def _trim(helm: HelmState) -> Iterator[Finding]:
+    obstacles = {name: helm.trim_obstacle(name) for name in _names(helm)}
+    if set(obstacles.values()) == {NO_TRIM_BLOCK}:
+        lines = tuple(trim_block.trim_lines(list(helm.blocks.values())))
+        if helm.trim_block:
+            yield Finding("trim", "warn", "the file has the block, but the running helm has not")
+        else:
+            yield Finding("trim", "ok", NO_TRIM_BLOCK, lines)
+        return
+    for obstacle in sorted(set(obstacles.values()) - {""}):
+        yield Finding("trim", "warn" if "" in obstacles.values() else "fail", obstacle)
+    for name in (name for name, obstacle in obstacles.items() if not obstacle):
+        if not (helm.trim_block and name in helm.blocks):
+            text = f"the helm has {trim_block.NAME}; give --bhv to have its lines checked"
+            yield Finding("trim", "warn", text)
+        elif not helm.trim_block.runs_with(helm.blocks[name]):
+            text = f"{trim_block.NAME} has a condition that {name!r} has not, and may then be idle"
+            yield Finding("trim", "warn", text)
+        else:
+            yield Finding("trim", "ok", f"{name!r} can be trimmed")

@@ -1,0 +1,33 @@
+"""The trim network: says once a second how the helm's heading is to be trimmed."""
+
+from typing import Any
+
+from usv_msgs import msg
+
+from usv_dnn_supervisor.nodes import topics
+from usv_dnn_supervisor.nodes.base import SupervisorNode
+from usv_dnn_supervisor.nodes.messages import from_message
+from usv_dnn_supervisor.supervisor.networks import TrimNetwork, model_directory
+from usv_dnn_supervisor.supervisor.situation import Situation
+from usv_dnn_supervisor.supervisor.trimming import trim_for
+
+
+class HeadingTrim(SupervisorNode):
+    """Turns each `TrimSituation` into a `Trim`."""
+
+    NAME = "heading_trim"
+
+    def __init__(self, **options: Any) -> None:
+        """Loads the model. With no trim network it offers no topic, by which the bridge knows."""
+        super().__init__(**options)
+        directory = model_directory(self.config.model)
+        if (directory / "trim.onnx").exists():
+            self._network = TrimNetwork(directory)
+            self._trims = self.publisher(topics.TRIM)
+            self.subscribe(topics.TRIM_SITUATION, self._on_situation)
+
+    def _on_situation(self, heard: Any) -> None:
+        trim = trim_for(self._network.trims, from_message(Situation, heard.situation))
+        self._trims.publish(
+            msg.Trim(time=heard.time, epoch=heard.epoch, step=heard.step, **trim._asdict())
+        )

@@ -21,13 +21,17 @@ import numpy as np
 from click.testing import CliRunner
 
 from usv_dnn_supervisor.cli import main
-from usv_dnn_supervisor.estimation.profile import read_profile, save_profile
+from usv_dnn_supervisor.estimation.profile import read_profile
 from usv_dnn_supervisor.guidance.settings import Settings
 from usv_dnn_supervisor.sim.batch import sailing
 from usv_dnn_supervisor.sim.community.log_writer import write_alog
 from usv_dnn_supervisor.sim.scenarios import family, missions
 from usv_dnn_supervisor.sim.scenarios.scenario import Scenario, Sea
 from usv_dnn_supervisor.supervisor.decision import Supervisor
+from usv_dnn_supervisor.tools.planning.files import read_files
+from usv_dnn_supervisor.tools.planning.outlook import foresee
+from usv_dnn_supervisor.tools.planning.planner import SAILING_S
+from usv_dnn_supervisor.tools.planning.voyages import Setting, Wishes
 
 RUNS = Path(__file__).parents[1] / "test" / "data" / "reference-runs"
 KAYAK = (
@@ -85,6 +89,16 @@ def write_bhv(path: Path, voyage: Scenario) -> None:
     )
 
 
+def planned_alone(bhv: Path, wishes: Wishes) -> dict:
+    """`plan`'s figures for the mission's own settings, without the rest of its work."""
+    setting = Setting.of(read_files(bhv), wishes)
+    [voyage] = setting.voyages(setting.files.behaviours.waypoints)
+    usual, known = setting.usual(voyage.behaviour.speed), bool(wishes.profile)
+    outlook = foresee(voyage, usual, wishes.profile, {}, SAILING_S, boat_known=known)
+    figures = {"mean_error_m": outlook.error, "mean_error_range_m": outlook.error_range}
+    return figures if outlook.error >= 0 else {}
+
+
 def one_boat(seed: int, model: str, number: int) -> dict:
     """What the tools said of one boat, beside the truth."""
     random = Random(f"prediction {seed} {number}")
@@ -96,35 +110,28 @@ def one_boat(seed: int, model: str, number: int) -> dict:
     second = replace(windy, sea=Sea(*current))  # `plan` is told of the current, and of no wind
 
     with tempfile.TemporaryDirectory() as scratch:
-        folder, length = Path(scratch), f"--boat-length={boat.length}"
-        log, bhv, rough = folder / "run.alog", folder / "a.bhv", folder / "rough.json"
+        log, bhv = Path(scratch, "run.alog"), Path(scratch, "a.bhv")
+        length = f"--boat-length={boat.length}"
+        options = length, "--state-dir", scratch, "--model", model
 
-        def logged(voyage: Scenario, *supervision: object) -> sailing.Result:
-            [result] = sailing.sail([voyage], *supervision, record=True)
-            write_alog(log, voyage, result)
-            return result
-
-        def planned(*options: object) -> dict:
-            water = "--current={},{}".format(*current)
-            return tool(
-                "plan", bhv, length, water, "--state-dir", folder, "--model", model, *options
-            )
+        def sail(voyage: Scenario, *supervision: object) -> None:
+            write_alog(log, voyage, sailing.sail([voyage], *supervision, record=True)[0])
 
         write_bhv(bhv, second)
-        row = {"real": error_of(second), "windy": error_of(windy), "unknown": planned()}
-        logged(first)
-        learned = tool("calibrate", log, length, "--state-dir", folder, "--model", model)
-        if not learned:
+        row = {"real": error_of(second), "windy": error_of(windy)}
+        row["unknown"] = planned_alone(bhv, Wishes(boat.length, current=current))
+        sail(first)
+        if not (learned := tool("calibrate", log, *options)):
             return row
-        profile, [said] = read_profile(Path(learned["profile"])), learned["logs"]
-        save_profile(replace(profile, hull={}), rough)
-        row |= {"plan": planned(), "rough": planned("--profile", rough), "calibrate": said}
+        profile, [row["calibrate"]] = read_profile(Path(learned["profile"])), learned["logs"]
+        row["plan"] = tool("plan", bhv, "--current={},{}".format(*current), *options)
+        on_board = Wishes(boat.length, replace(profile, hull={}), current=current)
+        row["rough"] = planned_alone(bhv, on_board)
 
-        # The same mission on the same day, with other noise and timings.
-        again, supervisor = replace(first, seed=first.seed + 1), supervisor_of(model)
-        for kind in ("supervised", "trimmed")[: 1 + bool(supervisor.trim)]:
-            logged(again, supervisor.permitted(trim=kind == "trimmed"), [profile])
-            row[kind] = tool("score", log, length)
+        # The same mission on the same day, with other noise and timings; on odd boats with trim.
+        supervisor = supervisor_of(model).permitted(trim=number % 2 == 1)
+        sail(replace(first, seed=first.seed + 1), supervisor, [profile])
+        row["score"], row["trimmed"] = tool("score", log, length), supervisor.permissions.trim
 
     if constant := row["plan"]["behaviours"][0]["best_constant"]:
         settings = Settings(*(constant[name] for name in Settings._fields))
@@ -134,17 +141,15 @@ def one_boat(seed: int, model: str, number: int) -> dict:
     return row
 
 
-def _interval_row(name: str, spans: list, truths: list[float], unit: str, boats: int) -> None:
-    known = [(span, truth) for span, truth in zip(spans, truths, strict=True) if span]
-    if known:
-        held = sum(low <= truth <= high for (low, high), truth in known)
-        widths = [
-            (high - low) / (truth if unit == "of the truth" else 1) for (low, high), truth in known
-        ]
-        print(
-            f"| {name} | {len(known)} | {held / len(known):.0%} | {held / boats:.0%} | "
-            f"{np.median(widths):.0%} {unit} |"
-        )
+def print_interval(name: str, pairs: list[tuple], *, relative: bool = True) -> None:
+    """A row from each boat's interval and truth. A boat that got no interval counts as a miss."""
+    given = [(*span, truth) for span, truth in pairs if span and truth is not None]
+    held = sum(low <= truth <= high for low, high, truth in given) / len(pairs)
+    width = np.nanmedian(
+        [(high - low) / ((truth or math.nan) if relative else 1) for low, high, truth in given]
+    )
+    unit = "% of the truth" if relative else " percentage points"
+    print(f"| {name} | {len(given)} | {held:.1%} | {100 * width:.0f}{unit} |")
 
 
 def family_boats(rows: list[dict]) -> None:
@@ -161,27 +166,19 @@ def family_boats(rows: list[dict]) -> None:
         ratio = np.median([ours / real for ours, real in pairs if ours and real > 0])
         print(f"| {name} | {hits / len(rows):.1%} | {ratio:.2f} |")
 
-    print("\n| interval | given | holds the truth | of all boats | median width |")
-    for name, key in (
-        ("`plan`, with no profile", "unknown"),
-        ("`plan`, after `calibrate`", "plan"),
-    ):
-        spans = [row.get(key, {}).get("mean_error_range_m") for row in rows]
-        _interval_row(
-            name,
-            spans,
-            [r["real"] or 1e-9 if r["real"] >= 0 else 1e9 for r in rows],
-            "of the truth",
-            len(rows),
-        )
-    for kind, key in (("supervised", "gain_range"), ("trimmed", "trimmed_gain_range")):
-        own = [row for row in rows if row.get(kind) and row["calibrate"]["mean_error_m"]]
-        stock = [row["calibrate"]["mean_error_m"] for row in own]
-        gains = [1 - row[kind]["mean_error_m"] / e for row, e in zip(own, stock, strict=True)]
-        spans = [row["calibrate"][key] for row in own]
-        _interval_row(f"`calibrate`'s gain, {kind}", spans, gains, "points", len(rows))
-        spans = [row[kind]["stock_error_range_m"] for row in own]
-        _interval_row(f"`score`'s stock error, {kind}", spans, stock, "of the truth", len(rows))
+    print("\n| interval | given | holds the truth | median width |")
+    for name, key in (("with no profile", "unknown"), ("after `calibrate`", "plan")):
+        pairs = [(row.get(key, {}).get("mean_error_range_m"), row["real"]) for row in rows]
+        print_interval(f"`plan`'s range, {name}", pairs)
+    gains, stocks = [], []
+    for row in rows:
+        said, scored = row.get("calibrate", {}), row.get("score", {})
+        stock, ours = said.get("mean_error_m"), scored.get("mean_error_m")
+        span = said.get("trimmed_gain_range" if row.get("trimmed") else "gain_range")
+        gains.append((span, 1 - ours / stock if stock and ours else None))
+        stocks.append((scored.get("stock_error_range_m"), stock))
+    print_interval("`calibrate`'s gain", gains, relative=False)
+    print_interval("`score`'s error on the mission's settings", stocks)
 
     shares = np.array([row["constant"] / row["real"] for row in rows if "constant" in row])
     print(

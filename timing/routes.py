@@ -1,4 +1,4 @@
-"""Times `plan` and `simulate` on routes of many sizes.
+"""Times `plan` and `simulate` on routes of many sizes, and `plan` on many behaviours.
 
     python timing/routes.py [WAYPOINTS...]
 
@@ -33,6 +33,15 @@ def write_mission(folder: Path, waypoints: int) -> None:
     (folder / "mission.bhv").write_text(block.replace("}", f"points = {':'.join(points)}\n}}"))
 
 
+def time_behaviours(count: int) -> None:
+    """Prints the cost of planning a file that has the reference behaviour so many times."""
+    with tempfile.TemporaryDirectory() as scratch:
+        file, block = Path(scratch) / "many.bhv", (RUN / "mission.bhv").read_text()
+        file.write_text("".join(block.replace("waypt_survey", f"b{at}") for at in range(count)))
+        cost = best_of(1, [*OURS, "plan", file, "--state-dir", scratch])
+        print(f"{count:6} behaviours {'plan':21}  {cost}")
+
+
 def main() -> None:
     """Prints one line for each size and command."""
     for waypoints in map(int, sys.argv[1:] or (3, 100, 1000, 10_000)):
@@ -62,3 +71,5 @@ def main() -> None:
 
 if __name__ == "__main__":
     main()
+    for behaviours in (10, 100, 1000):
+        time_behaviours(behaviours)

@@ -37,6 +37,7 @@ class Gain:
     current_north: float | None
     mission_error_m: float | None = None  # as sailed too, unless the supervisor acted in the log
     retuned: int | None = None
+    first_decision: str | None = None  # its reason
     supervised_error_m: float | None = None
     gain: float | None = None
     gain_range: Range | None = None
@@ -53,14 +54,16 @@ class Gain:
         yield f"{self.log} has a mean error of {self.mean_error_m:.2f} m."
         if self.not_known_because:
             yield f"No gain can be promised: {self.not_known_because}."
+        if self.retuned == 0:
+            yield f"The supervisor would retune no turn; for the first, {self.first_decision}."
         for how, error, span in (
-            ("With retuning", self.supervised_error_m, self.gain_range),
+            ("With retuning", self.supervised_error_m if self.retuned else None, self.gain_range),
             ("With trim as well", self.trimmed_error_m, self.trimmed_gain_range),
         ):
             if error is not None and span and self.mission_error_m:
                 least, most = (change(1 - gain, 1) for gain in span)
                 yield (
-                    f"{how}, expect {error:.2f} m: {change(error, self.mission_error_m)} than on "
+                    f"{how}, expect {error:.2f} m: {change(error, self.mission_error_m)} against "
                     f"the mission's settings (between {least} and {most})."
                 )
 
@@ -143,29 +146,18 @@ def _gain(name: str, log: Logbook, day: Learned, supervisor: Supervisor) -> Gain
         return replace(known, not_known_because=why)
 
     share, retuned, reason = what_if.supervised(supervisor.permitted())
-    if not (share and retuned and error):
-        lost = "in the simulator the supervised boat does not always finish the route"
-        why = lost if retuned else f"the supervisor would retune no turn, the first as {reason}"
-        known = replace(known, retuned=retuned, not_known_because=why)
+    known = replace(known, retuned=min(retuned, len(turns)), first_decision=reason or None)
+    if share and error:
+        gain, span = 1 - share.value, (1 - share.high, 1 - share.low)
+        known = replace(known, supervised_error_m=error * share.value, gain=gain, gain_range=span)
     else:
-        known = replace(
-            known,
-            retuned=min(retuned, len(turns)),
-            supervised_error_m=error * share.value,
-            gain=1 - share.value,
-            gain_range=(1 - share.high, 1 - share.low),
-        )
-    if (
-        error
-        and supervisor.trim
-        and (share := what_if.supervised(supervisor.permitted(trim=True)).share)
-    ):
-        known = replace(
-            known,
-            trimmed_error_m=error * share.value,
-            trimmed_gain=1 - share.value,
-            trimmed_gain_range=(1 - share.high, 1 - share.low),
-        )
+        lost = "in the simulator the supervised boat does not finish the route"
+        known = replace(known, not_known_because=lost)
+    share = what_if.supervised(supervisor.permitted(trim=True)).share if supervisor.trim else None
+    if share and error:
+        gain, span = 1 - share.value, (1 - share.high, 1 - share.low)
+        trimmed = error * share.value
+        known = replace(known, trimmed_error_m=trimmed, trimmed_gain=gain, trimmed_gain_range=span)
     return known
 
 

@@ -147,6 +147,8 @@ def _pastes(one: PlannedBehaviour) -> Iterator[Paste]:
 def _notes(planner: Planner, planned: Sequence[PlannedBehaviour]) -> Iterator[str]:
     setting = planner.setting
     yield from filter(None, (setting.files.note, *setting.notes))
+    if setting.kind == USUAL:
+        yield "the findings and the turns are those of the middle one of those boats"
     yield from checks.not_planned(setting.files.behaviours)
     for area in planner.areas:
         if not area.corners:
@@ -164,6 +166,8 @@ def _notes(planner: Planner, planned: Sequence[PlannedBehaviour]) -> Iterator[st
             continue
         if not setting.wishes.speed and abs(speed - wanted) > 1e-6:
             yield f"the helm's domain makes {speed:g} m/s of the speed {wanted:g} of {name}"
+        if one.outlook.voyage.behaviour.repeats != one.block.behaviour.repeats:
+            yield f"only the first laps of {name} are planned"
         if abs(learned - speed) > OTHER_SPEED * speed:
             yield (
                 f"the boat was learned at {learned:.1f} m/s, and may turn otherwise at the "

@@ -20,6 +20,7 @@ from usv_dnn_supervisor.tools.logs.scoring import Score, score
 from usv_dnn_supervisor.tools.reporting import route_of, summary
 
 ALIKE = 0.05  # a smaller difference is within that between two runs of one mission
+RUN_TO_RUN = 1.1  # the factor within which the same voyage, sailed again, usually falls
 _DEEDS = {
     voyage_record.RETUNE: "retuned",
     voyage_record.WOULD_RETUNE: "would have retuned",
@@ -150,8 +151,12 @@ class StockEstimate(NamedTuple):
 
 def stock_estimate(log: Logbook, file: BehaviourFile | None, boat_length: float) -> StockEstimate:
     """Fits a hull to the log and sails that alone, if the supervisor acted in it."""
-    if not supervision.acted(log):
+    if not len(log.posts[voyage_record.DECISION].time) and not supervision.acted(log):
         return StockEstimate()
+    ours = score_log(log, boat_length).measures.mean_error_m
+    if not supervision.acted(log):
+        sentence = "It changed nothing, so the error is that of the mission's own settings."
+        return StockEstimate(ours, (ours / RUN_TO_RUN, ours * RUN_TO_RUN), sentence)
     # These load the simulator, which the score of any other log does without.
     from usv_dnn_supervisor.tools.logs import learning, replay, what_if
 
@@ -165,7 +170,6 @@ def stock_estimate(log: Logbook, file: BehaviourFile | None, boat_length: float)
         return StockEstimate(
             sentence=f"What the mission's settings would have done is not known: {why}."
         )
-    ours = score_log(log, boat_length).measures.mean_error_m
     verdict = "cannot be said to have helped"
     if not stock.low <= ours <= stock.high:
         verdict = "helped" if ours < stock.low else "made it worse"

@@ -143,14 +143,23 @@ def within_limit(scenario: Scenario, block: WaypointBlock) -> Scenario:
     return scenario
 
 
-def _not_modelled(mission: Mission, block: WaypointBlock, file: BehaviourFile) -> Iterator[str]:
+def not_modelled_by(mission: Mission) -> list[str]:
+    """The lines of its simulator, autopilot and helm that we leave out."""
+    return list(map(_quoted, _in_programs(mission)))
+
+
+def _in_programs(mission: Mission) -> list[Line]:
     lines = [
         line
         for family, keys in _NOT_MODELLED.items()
         for _, config in mission.programs(family)[:1]
         for line in config.every(*keys)
     ]
-    lines = [line for line in lines if line.value.lower() not in _OFF] + _unmodelled(block)
+    return [line for line in lines if line.value.lower() not in _OFF]
+
+
+def _not_modelled(mission: Mission, block: WaypointBlock, file: BehaviourFile) -> Iterator[str]:
+    lines = _in_programs(mission) + _unmodelled(block)
     for line in program(mission, "pHelmIvP")[1].every("domain"):
         name, *grid = re.split(r"[\s,:]+", line.value.lower())
         lines += [line] if name == "course" and grid[:3] != ["0", "359", "360"] else []

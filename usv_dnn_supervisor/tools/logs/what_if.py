@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 SAILING_S = 6000.0  # in all draws together, unless two take longer
 # An interval reaches so many standard deviations of the draws each way, and besides that what a
 # fitted hull usually misses. All are of logarithms; `scripts/prediction.py` checks them.
-DEVIATIONS, STOCK_MISS, GAIN_MISS = 1.5, 0.08, 0.12
+DEVIATIONS, STOCK_MISS, GAIN_MISS = 1.5, 0.1, 0.1
 
 
 class Interval(NamedTuple):
@@ -38,9 +38,10 @@ class Interval(NamedTuple):
 
 
 def _interval(draws: Array, miss: float) -> Interval | None:
-    if not (np.isfinite(draws).all() and draws.min() > 0):
+    """From the draws that have a figure, if most do."""
+    logarithms = np.log(draws[draws > 0])
+    if len(logarithms) <= max(len(draws) / 2, 1):
         return None
-    logarithms = np.log(draws)
     middle, reach = logarithms.mean(), math.hypot(miss, DEVIATIONS * logarithms.std(ddof=1))
     return Interval(*np.exp([middle, middle - reach, middle + reach]).tolist())
 
@@ -78,7 +79,7 @@ class WhatIf:
             )
         self._stock = self._errors([sailing.sail(draw, record=True) for draw in self._draws])
         self.stock_error = _interval(self._stock, STOCK_MISS)
-        lost = "in the simulator the boat does not always finish the route"
+        lost = "in the simulator the boat does not finish the route"
         self.not_known_because = "" if self.stock_error else lost
 
     def supervised(self, supervisor: "Supervisor") -> Supervised:

@@ -22,6 +22,7 @@ from usv_dnn_supervisor.tools.planning.flags import flags_of
 from usv_dnn_supervisor.tools.planning.sample import affordable, sample_of
 
 TIMINGS = 16  # runs that differ in how the programs' ticks fall
+UP_TO_SPEED_S = 30.0
 USUAL_RANGE = (0.05, 0.95)  # of the usual boats' errors
 # A profile's figure is usually right within this factor: with a fitted hull, and without one.
 FITTED_FACTOR, ROUGH_FACTOR = 1.2, 1.35
@@ -61,8 +62,10 @@ def track_of(result: Result) -> Track:
 
 
 def water_speed(result: Result) -> float:
-    """The most that the boat makes for any length of time."""
-    return float(np.percentile(result.track["surge"], 95)) if len(result.track) else math.inf
+    """The most that the boat makes for any length of time; infinite if it is not known."""
+    track = result.track
+    under_way = len(track) and track["time"][-1] >= UP_TO_SPEED_S and track["surge"].any()
+    return float(np.percentile(track["surge"], 95)) if under_way else math.inf
 
 
 def _errors(voyages: Sequence[Scenario]) -> Array:

@@ -24,14 +24,14 @@ from usv_dnn_supervisor.sim.scenarios.mission_boat import (
     start_of,
     tick_rate,
 )
-from usv_dnn_supervisor.sim.scenarios.mission_scenario import within_limit
+from usv_dnn_supervisor.sim.scenarios.mission_scenario import not_modelled_by, within_limit
 from usv_dnn_supervisor.sim.scenarios.scenario import Scenario, Sea, Start
 from usv_dnn_supervisor.tools.planning.files import MissionFiles
 
 PROFILE, SIMULATED, USUAL = "profile", "simulated", "usual"
 USUAL_BOATS = 48
 LONGEST_WAY_THERE_S = 300.0  # from a start that nobody has given
-MOST_LEGS, MOST_SECONDS = 200, 7200.0  # beyond either, a repeated route is sailed only once round
+MOST_LEGS, MOST_SECONDS = 200, 7200.0  # beyond either, no further lap is sailed
 
 
 class Wishes(NamedTuple):
@@ -79,6 +79,7 @@ class Setting:
             try:
                 start, sea = start_of(simulator), sea_of(simulator)
                 if files.mission and not wishes.profile:
+                    notes += [f"not modelled: {line}" for line in not_modelled_by(files.mission)]
                     boat = mission_boat(files.mission, wishes.length)
             except InputError as error:
                 notes.append(f"the mission's simulator is left out: {error}")
@@ -121,10 +122,9 @@ class Setting:
             raise InputError(f"{behaviour.name} has no speed")
         points = behaviour.points
         lap = sum(math.dist(*leg) for leg in pairwise((*points, points[0]))) / speed
-        if behaviour.repeats and (
-            behaviour.steps > MOST_LEGS or lap * behaviour.repeats > MOST_SECONDS
-        ):
-            behaviour = replace(behaviour, repeats=math.inf)
+        laps = int(min(MOST_LEGS / len(points), MOST_SECONDS / (lap or 1.0)))
+        if max(laps, 1) <= behaviour.repeats < math.inf:
+            behaviour = replace(behaviour, repeats=laps - 1 if laps > 1 else math.inf)
 
         boat = self.simulated or Boat(length=self.wishes.length)
         if profile := self.wishes.profile:

@@ -12,7 +12,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 # Many tests only wait on a socket, so two cores keep three at work.
 SIDE_BY_SIDE := --numprocesses=3 --dist=worksteal
-TWO_AT_ONCE := $(MAKE) --no-print-directory --jobs=2 --output-sync
+TWO_AT_ONCE := $(MAKE) --no-print-directory --jobs=2
 
 .PHONY: demo test test-oldest build lint clean
 
@@ -31,8 +31,9 @@ test-oldest: build .venv/has-oldest
 	bash -c '. install/setup.bash && PYTHONPATH=$(VENV)/oldest:$$PYTHONPATH ROS_PYTHON_CHECK_FIELDS=1 \
 		python -m pytest --quiet $(SIDE_BY_SIDE) test/nodes test/cli/test_simulate.py'
 
+# With our MAKEFLAGS, the make that colcon starts would use one core.
 build: .venv/has-dev
-	colcon build
+	env -u MAKEFLAGS colcon build
 
 lint: .venv/has-dev
 	ruff check

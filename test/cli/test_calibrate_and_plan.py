@@ -7,10 +7,13 @@ from dataclasses import replace
 from itertools import permutations
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from usv_dnn_supervisor.estimation.profile import profile_path, read_profile
 from usv_dnn_supervisor.runtime.parameters import default_state_dir
+from usv_dnn_supervisor.supervisor.networks import MODELS
+from usv_dnn_supervisor.tools.logs.logbook import read_logbook
 from usv_dnn_supervisor.tools.planning import outlook
 
 KAYAK = (
@@ -317,3 +320,38 @@ def test_it_plans_the_same_without_numba(shell):
     )
     plain = subprocess.check_output([sys.executable, "-c", program, "plan", "mission.bhv"])
     assert plain.decode() == shell.run("plan", "mission.bhv")
+
+
+def test_a_hull_with_inertia_is_fitted_well_enough_for_another_route_and_speed(shell):
+    shell.take("alpha-slow-calm")
+    shell.run("simulate", "mission.moos", "--hull=otter", "--current=0.2,0.1", "--alog=otter.alog")
+    shell.run("calibrate", "otter.alog")
+    shell.take("mow-slow-current")
+    real = shell.json("simulate", "mission.moos", "--hull=otter", "--current=0,0.3")
+    planned = plan(shell, "--current=0,0.3")
+    assert planned["mean_error_m"] == pytest.approx(real["mean_error_m"], rel=0.25)
+    low, high = planned["mean_error_range_m"]
+    assert low < real["mean_error_m"] < high
+
+
+def test_no_current_is_given_where_the_heading_is_the_course(shell):
+    shell.take("mow-slow-current")
+    log = read_logbook(Path("run.alog"))
+    time, x, y, *_ = log.fixes
+    course = np.unwrap(np.arctan2(np.gradient(x), np.gradient(y)))
+    rewrite("NAV_HEADING", lambda at, _: math.degrees(np.interp(at, time, course)) % 360)
+    result = shell.json("calibrate", "run.alog")
+    assert result["boat"]["current_east"] is result["logs"][0]["current_north"] is None
+    assert "course over ground" in " ".join(result["notes"])
+
+
+@pytest.mark.skipif(
+    not (MODELS / "default" / "trim.onnx").exists(), reason="it has no trim network"
+)
+def test_the_trim_block_is_planned_as_the_option_is(shell):
+    shell.take("alpha-kayak-current")
+    asked = plan(shell, "--current=0.4,0.3", "--trim", "--write", "ready.bhv")
+    assert plan(shell, "--current=0.4,0.3")["trimmed_error_m"] is None
+    Path("ready.bhv").replace("mission.bhv")
+    assert plan(shell, "--current=0.4,0.3") == asked
+    assert asked["trimmed_error_m"] != asked["supervised_error_m"] < asked["mean_error_m"]

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from usv_dnn_supervisor.moos.can_act import trim_obstacle
 from usv_dnn_supervisor.moos.protocol.updates import KEYS
 from usv_dnn_supervisor.report.content import Paste, Report, Voyage
 from usv_dnn_supervisor.report.tables import change
@@ -106,7 +107,7 @@ def _advice(planner: Planner, one: PlannedBehaviour) -> Iterator[str]:
         return
     if one.obstacle:
         yield one.obstacle
-    if planner.trim and (obstacle := planner.trim.obstacle(one.block)):
+    if planner.trim and (obstacle := trim_obstacle(one.block, planner.trim)):
         yield obstacle
     for kind, error in outlook.helped.items():
         if one.error >= 0 and not error <= (1 + ALIKE) * one.error + 0.01:

@@ -88,8 +88,8 @@ def _blocks(path: Path) -> Iterator[Chunk]:
         raise InputError(
             f"cannot read {path}: {getattr(error, 'strerror', '') or error}"
         ) from error
-    # pLogger ends each line with a blank, so a last line without one was cut short.
-    yield Chunk(rest if rest.endswith(b" ") else b"", b"\n")
+    # pLogger ends each line with a blank, so a last line without one may end in half of a number.
+    yield Chunk(rest if rest.endswith(b" ") or rest[-1:].isalpha() else b"", b"\n")
 
 
 def _next_block(file: BufferedIOBase) -> bytes:

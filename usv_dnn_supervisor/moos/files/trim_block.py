@@ -9,13 +9,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from usv_dnn_supervisor.errors import InputError
+from usv_dnn_supervisor.guidance import trim
 from usv_dnn_supervisor.moos.files.bhv import BehaviourFile, Block, key_of
 from usv_dnn_supervisor.moos.text import excerpt, number
 
 NAME, KIND = "usv_trim", "BHV_ConstantHeading"
 VARIABLE, SWITCH = "USV_TRIM", "USV_TRIM_ON"
-WEIGHT = 0.1  # its `pwt`, as a share of the waypoint behaviour's
-DURATION_S = 2.5
+WEIGHT, DURATION_S = trim.WEIGHT, trim.LAPSE_S
 USUAL_PWT = 100.0
 
 _ON, _OFF = f"{SWITCH} = true", f"{SWITCH} = false"

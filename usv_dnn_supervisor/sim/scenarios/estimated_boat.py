@@ -55,7 +55,15 @@ def rough_hull(boat: BoatEstimate) -> dict[str, float]:
         slide_lag=0.6 + 3.2 * clamp(boat.slow_slide / slide, 0.0, 1.0),
         sway_drag=0.01,
     )
-    return {**asdict(hull), "speed": max(boat.learned_speed, 0.1), "speed_power": 1.0, "crab": 0.0}
+    # `uSimMarine`, which does not slide, turns with the speed or with its square. Two thrusters
+    # turn a boat alike at any speed, and a rudder lies between.
+    power = 1.5 if boat.slide < 0.1 else 0.3
+    return {
+        **asdict(hull),
+        "speed": max(boat.learned_speed, 0.1),
+        "speed_power": power,
+        "crab": 0.0,
+    }
 
 
 def at_speed(hull: Mapping[str, Reals], speed: Reals) -> dict[str, Reals]:

@@ -15,6 +15,7 @@ from usv_dnn_supervisor.sim.batch import sailing
 from usv_dnn_supervisor.sim.batch.fleet import Fleet, legs_of
 from usv_dnn_supervisor.sim.batch.sailing import Result
 from usv_dnn_supervisor.sim.scenarios.boat import Boat
+from usv_dnn_supervisor.sim.scenarios.estimated_boat import estimate_of
 from usv_dnn_supervisor.sim.scenarios.scenario import Scenario
 from usv_dnn_supervisor.supervisor.decision import Supervisor
 from usv_dnn_supervisor.tools.logs.scoring import passages_of
@@ -110,6 +111,8 @@ def foresee(
     low, high = (error * pick(spread) / (on_sample or math.nan) for pick in (min, max))
     if profile:
         factor = FITTED_FACTOR if profile.hull else ROUGH_FACTOR
+        faster = voyage.behaviour.speed / max(estimate_of(profile).learned_speed, 0.1)
+        factor *= max(faster, 1 / faster)
         low, high = min(low, error / factor), max(high, error * factor)
 
     swept = math.hypot(voyage.sea.current_east, voyage.sea.current_north) >= water_speed(stock)

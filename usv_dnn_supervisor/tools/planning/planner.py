@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from usv_dnn_supervisor.moos.can_act import helm_obstacle, obstacles
+from usv_dnn_supervisor.moos.can_act import Observed, helm_obstacle, obstacles, trim_obstacle
 from usv_dnn_supervisor.moos.files.areas import Area, areas_in
 from usv_dnn_supervisor.moos.files.bhv import WaypointBlock
 from usv_dnn_supervisor.moos.files.trim_block import TrimBlock, find_trim
@@ -106,8 +106,12 @@ class Planner:
         block, retunes = planned.block, not planned.obstacle
         lead = USUAL_LEAD if retunes and block.behaviour.settings.lead <= 0 else None
         helps = {RETUNED: Help(self._supervisor.permitted(), lead)} if retunes else {}
-        consent = self.trim and not self.trim.obstacle(block) and self.trim.runs_with(block)
-        if follows and self._supervisor.trim and (consent or self._supervisor.permissions.trim):
+        asked = self._supervisor.permissions.trim  # as if it had the block, and a sound one
+        obstacle = trim_obstacle(
+            block, None if asked else self.trim, Observed(takes_trim=asked or None)
+        )
+        consent = asked or (self.trim and self.trim.runs_with(block))
+        if follows and self._supervisor.trim and consent and not obstacle:
             helps[TRIMMED] = Help(self._supervisor.permitted(retune=retunes, trim=True), lead)
         return helps
 

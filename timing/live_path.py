@@ -1,21 +1,22 @@
 """What the supervisor costs a boat: `usv-supervisor run` beside the simulated vessel.
 
-    python timing/live_path.py cost [--source moos|odometry|gnss] [HZ...]
+    python timing/live_path.py cost [--source moos|odometry|gnss] [--against COMMAND] [HZ...]
     python timing/live_path.py latency [--waypoints N]
     python timing/live_path.py hours [HOURS]
 
-CPU and memory are the sums over `run` and both its processes.
+The boat is retuned and trimmed. CPU and memory are the sums over `run` and both its processes.
 """
 
 import bisect
 import math
+import multiprocessing
 import os
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from importlib.util import find_spec
 from random import Random
@@ -37,7 +38,8 @@ from usv_dnn_supervisor.sim.scenarios import missions
 from usv_dnn_supervisor.sim.scenarios.scenario import Scenario
 from usv_dnn_supervisor.tools.demo.mission import paper_scenario
 
-NAMESPACE = f"benchmark_{os.getpid()}"
+OURS = (sys.executable, "-m", "usv_dnn_supervisor")
+WATCHED = ("NAV_X", "WPT_INDEX", "WPT_UPDATE", "USV_TRIM", "PONG")
 ECHO = """
 import sys, time, pymoos
 comms = pymoos.comms()
@@ -48,6 +50,11 @@ time.sleep(60)
 """
 
 
+def namespace() -> str:
+    """Of the boat that this process sails."""
+    return f"timing_{os.getpid()}"
+
+
 def sailing(rate: float, waypoints: int = 0) -> Scenario:
     """The paper's boat for ever, with navigation at this rate, on its route or on a random one."""
     scenario = paper_scenario(repeats=math.inf)
@@ -56,18 +63,21 @@ def sailing(rate: float, waypoints: int = 0) -> Scenario:
     random = Random(0)
     legs = [(random.uniform(-2, 2), random.uniform(35, 50)) for _ in range(waypoints)]
     points = missions.route_of(legs) or scenario.behaviour.points
-    return replace(scenario, boat=boat, behaviour=replace(scenario.behaviour, points=points))
+    behaviour = replace(scenario.behaviour, points=points, lead_to_start=True)
+    return replace(scenario, boat=boat, behaviour=behaviour)
 
 
 @contextmanager
-def supervised(vessel: Vessel, *options: str) -> Iterator[list[psutil.Process]]:
+def supervised(
+    vessel: Vessel, *options: str, command: tuple[str, ...] = OURS
+) -> Iterator[list[psutil.Process]]:
     """The supervisor's processes, once it is ready and the boat is deployed."""
     with tempfile.TemporaryDirectory() as state:
         started = time.monotonic()
         run = psutil.Popen(
             [
-                *(sys.executable, "-m", "usv_dnn_supervisor", "run", "--mode=active"),
-                *("--boat-length=7", "--log-level=warn", f"--namespace={NAMESPACE}"),
+                *(*command, "run", "--mode=active"),
+                *("--boat-length=7", "--log-level=warn", f"--namespace={namespace()}"),
                 *(f"--moos-port={vessel.port}", f"--state-dir={state}", *options),
             ]
         )
@@ -137,22 +147,35 @@ def main() -> None:
 @main.command()
 @click.argument("rates", type=float, nargs=-1)
 @click.option("--source", type=click.Choice(["moos", "odometry", "gnss"]), default="moos")
-@click.option("--seconds", default=30.0)
-def cost(rates: tuple[float, ...], source: str, seconds: float) -> None:
-    """Start-up, CPU and memory in real time, at these rates of navigation."""
-    for rate in rates or (1, 10, 50, 200):
-        options = (f"--navigation={source}", "--lat-origin=0", "--lon-origin=3")
-        with Vessel(sailing(rate)) as vessel, Probe(NAMESPACE) as probe:
-            if source != "moos":
-                probe.node.create_timer(1 / rate, sensor(probe, vessel, source))
-            with supervised(vessel, *options) as processes:
-                vessel.idle(2)
-                before = cpu_seconds(processes)
-                vessel.idle(seconds)
-                shares = 100 * (cpu_seconds(processes) - before) / seconds
-                each = " + ".join(f"{share:.1f}" for share in shares)
-                print(f"{source} at {rate:g} Hz: {each} = {sum(shares):.1f}% of a core")
-                print(memory(processes))
+@click.option("--seconds", default=60.0)
+@click.option("--against", help="The `usv-supervisor` of another install, to run at 10 Hz too.")
+def cost(rates: tuple[float, ...], source: str, seconds: float, against: str | None) -> None:
+    """Start-up, CPU and memory in real time, at these rates of navigation, all at once."""
+    runs = [(OURS, rate, source, seconds) for rate in rates or (1, 10, 50, 200)]
+    runs += [((against,), 10.0, source, seconds)] if against else []
+    with multiprocessing.get_context("fork").Pool(len(runs)) as pool:
+        print(*pool.starmap(cost_of, runs, chunksize=1), sep="\n")
+
+
+def cost_of(command: tuple[str, ...], rate: float, source: str, seconds: float) -> str:
+    """One line of figures. Only our own boat has the trim block."""
+    options = (f"--navigation={source}", "--lat-origin=0", "--lon-origin=3")
+    with Vessel(sailing(rate), trim=command == OURS) as vessel, ExitStack() as stack:
+        if source != "moos":
+            probe = stack.enter_context(Probe(namespace()))
+            probe.node.create_timer(1 / rate, sensor(probe, vessel, source))
+        processes = stack.enter_context(supervised(vessel, *options, command=command))
+        vessel.idle(15)  # the first decision comes after 10 s
+        before, trimmed = cpu_seconds(processes), []
+        for _ in range(20):
+            vessel.idle(seconds / 20)
+            trimmed.append(vessel.programs.voyage.state["advised_until"] > 0)
+        shares = 100 * (cpu_seconds(processes) - before) / seconds
+        each = " + ".join(f"{share:.2f}" for share in shares)
+        return (
+            f"{'ours' if command == OURS else 'other'}, {source} at {rate:g} Hz, trimmed for "
+            f"{np.mean(trimmed):.0%}: {each} = {sum(shares):.2f}% of a core; {memory(processes)}"
+        )
 
 
 def watch_posts(vessel: Vessel) -> list[tuple[float, wire.Message]]:
@@ -161,12 +184,7 @@ def watch_posts(vessel: Vessel) -> list[tuple[float, wire.Message]]:
     take = database.take
 
     def note(name: str, message: wire.Message) -> None:
-        if message.kind == wire.NOTIFY and message.key in (
-            "NAV_X",
-            "WPT_INDEX",
-            "WPT_UPDATE",
-            "PONG",
-        ):
+        if message.kind == wire.NOTIFY and message.key in WATCHED:
             posts.append((time.monotonic(), message))
         take(name, message)
 
@@ -185,8 +203,8 @@ def percentiles(seconds: list[float]) -> str:
 @click.option("--turns", default=150)
 @click.option("--time-warp", default=20.0)
 def latency(waypoints: int, turns: int, time_warp: float) -> None:
-    """From the triggering message to WPT_UPDATE, both at the MOOSDB, beside a bare pymoos echo."""
-    with Vessel(sailing(2, waypoints), time_warp) as vessel, Probe(NAMESPACE) as probe:
+    """From the triggering message to our post, both at the MOOSDB, beside a bare pymoos echo."""
+    with Vessel(sailing(2, waypoints), time_warp, trim=True) as vessel, Probe(namespace()) as probe:
         posts, decisions = watch_posts(vessel), probe.record(topics.DECISION)
         with supervised(vessel) as processes:
             vessel.serve(lambda: len(decisions) > turns, 600)
@@ -205,13 +223,31 @@ def latency(waypoints: int, turns: int, time_warp: float) -> None:
         if message.key == "WPT_UPDATE" and message.text and at > first_turn:
             then, kind = triggers[bisect.bisect(triggers, (at, "")) - 1]
             delays[kind].append(at - then)
-    print(f"fix, through all five nodes: {percentiles(delays['fix'])}")
-    print(f"next waypoint, in the bridge: {percentiles(delays['waypoint'])}")
+    print(f"fix to WPT_UPDATE, through the nodes: {percentiles(delays['fix'])}")
+    print(f"next waypoint to WPT_UPDATE, in the bridge: {percentiles(delays['waypoint'])}")
+    for name, seconds in zip(("first", "last"), trim_delays(sailed), strict=True):
+        print(f"fix to the {name} USV_TRIM after it: {percentiles(seconds)}")
     if echoes:
-        ratio = np.median(delays["fix"]) / np.median(echoes)
-        print(
-            f"bare pymoos echo: {percentiles(echoes)}; the five nodes take {ratio:.1f} times that"
-        )
+        p50, p99 = np.percentile(delays["fix"], [50, 99]) / np.percentile(echoes, [50, 99])
+        print(f"bare pymoos echo: {percentiles(echoes)}")
+        print(f"fix to WPT_UPDATE, as a multiple of that: p50 {p50:.1f}, p99 {p99:.1f}")
+
+
+def trim_delays(posts: list[tuple[float, wire.Message]]) -> tuple[list[float], list[float]]:
+    """From each fix or new leg to the first heading after it, and to the last if there are more.
+
+    The first is the bridge's own answer. A later one comes of a run of the trim network.
+    """
+    answers: list[list[float]] = []
+    for at, message in posts:
+        if message.key in ("NAV_X", "WPT_INDEX"):
+            answers.append([at])
+        elif message.key == "USV_TRIM" and answers:
+            answers[-1].append(at)
+    return (
+        [times[1] - times[0] for times in answers if len(times) > 1],
+        [times[-1] - times[0] for times in answers if len(times) > 2],
+    )
 
 
 def bare_echo(vessel: Vessel, posts: list[tuple[float, wire.Message]]) -> list[float]:
@@ -237,7 +273,7 @@ def bare_echo(vessel: Vessel, posts: list[tuple[float, wire.Message]]) -> list[f
 @click.option("--time-warp", default=100.0)
 def hours(total: float, time_warp: float) -> None:
     """Memory through a long voyage, with navigation at 10 Hz on the mission's clock."""
-    with Vessel(sailing(10), time_warp) as vessel, supervised(vessel) as processes:
+    with Vessel(sailing(10), time_warp, trim=True) as vessel, supervised(vessel) as processes:
         voyage = vessel.programs.voyage
         for hour in np.linspace(0, total, 11)[1:]:
             vessel.serve(lambda hour=hour: voyage.time >= 3600 * hour)

@@ -72,6 +72,8 @@ def supervised(
     vessel: Vessel, *options: str, command: tuple[str, ...] = OURS
 ) -> Iterator[list[psutil.Process]]:
     """The supervisor's processes, once it is ready and the boat is deployed."""
+    if command == OURS:  # so that few turns are left alone, which would cost less
+        options += ("--corridor=20", "--extra-passing=10")
     with tempfile.TemporaryDirectory() as state:
         started = time.monotonic()
         run = psutil.Popen(

@@ -2,7 +2,7 @@ import pytest
 from diagnostic_msgs.msg import DiagnosticStatus
 from usv_msgs import msg
 
-from usv_dnn_supervisor.nodes import topics
+from usv_dnn_supervisor.nodes import pictures, topics
 from usv_dnn_supervisor.nodes.los_publisher import LosPublisher
 
 
@@ -28,7 +28,7 @@ def test_a_turn_is_shown_and_scored_by_the_settings_that_it_really_has(
 ):
     node = graph.start(LosPublisher)
     decisions, results, arrays = map(
-        graph.record, (topics.DECISION, topics.TURN_RESULT, topics.MARKERS)
+        graph.record, (topics.DECISION, topics.TURN_RESULT, pictures.MARKERS)
     )
     proposals, outcomes = graph.publisher(topics.PROPOSAL), graph.publisher(topics.OUTCOME)
     proposals.publish(proposal(1))

@@ -15,7 +15,7 @@ from usv_msgs import msg
 from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.estimation.profile import load_profile, profile_path, save_profile
 from usv_dnn_supervisor.guidance.behaviour import Behaviour
-from usv_dnn_supervisor.nodes import nav_ingest, topics
+from usv_dnn_supervisor.nodes import nav_ingest, pictures, topics
 from usv_dnn_supervisor.nodes.messages import to_message
 from usv_dnn_supervisor.nodes.nav_ingest import NavIngest
 from usv_dnn_supervisor.supervisor.turn_tracker import TurnTracker
@@ -123,7 +123,9 @@ def test_route_track_and_boat_are_drawn_for_a_late_watcher(graph, tmp_path):
     graph.publisher(topics.ROUTE).publish(msg.Route(x=[0.0, 9.0], y=[1.0, 2.0], closed=True))
     helm, approaches = Helm(graph), graph.record(topics.APPROACH)
     graph.until(lambda: approaches, helm)
-    arrays, routes, tracks = map(graph.record, (topics.MARKERS, topics.ROUTE_PATH, topics.TRACK))
+    arrays, routes, tracks = map(
+        graph.record, (pictures.MARKERS, pictures.ROUTE_PATH, pictures.TRACK)
+    )
     graph.until(lambda: routes and tracks and len(arrays) > 1, helm)
     assert [each.pose.position.x for each in routes[-1].poses] == [0, 9, 0]
     assert tracks[-1].poses[-1].pose.position.y == 0.5

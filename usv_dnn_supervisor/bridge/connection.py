@@ -5,7 +5,7 @@ after subscribing, and take all that comes before its echo as history.
 """
 
 import math
-import secrets
+import os
 
 from usv_dnn_supervisor.bridge import navigation
 from usv_dnn_supervisor.bridge.clock import MoosClock
@@ -14,6 +14,7 @@ from usv_dnn_supervisor.bridge.helm.state import SILENCE_S, HelmState
 from usv_dnn_supervisor.bridge.ledger.store import LedgerStore
 from usv_dnn_supervisor.bridge.outbox import CLIENT_NAME, Outbox
 from usv_dnn_supervisor.bridge.retuner import LEDGER_VARIABLE, Retuner
+from usv_dnn_supervisor.bridge.thinning import Thinning
 from usv_dnn_supervisor.bridge.trimmer import Trimmer
 from usv_dnn_supervisor.bridge.turn_plans import Allowance
 from usv_dnn_supervisor.bridge.writers import DISPLACED_VARIABLE, OtherWriters
@@ -56,6 +57,7 @@ class Connection:
         self.retuner = Retuner(store, allowance, writers, self.outbox)
         self.trimmer = Trimmer(helm, clock, self.outbox)
         self.navigation = navigation.Navigation()
+        self._thinning = Thinning(self.outbox)
         self.display = Display(self.outbox, vehicle)
         self.caught_up = False
         self._token, self._asked_at = "", 0.0  # of the echo that is on its way, if one is
@@ -102,7 +104,7 @@ class Connection:
         """To mark the present, to measure how late mail is, or to keep a quiet connection up."""
         due = not self.caught_up or self._clock.wants_echo or now - self._heard_at >= QUIET_S
         if due and not self._token:
-            self._token, self._asked_at = secrets.token_hex(4), now
+            self._token, self._asked_at = os.urandom(4).hex(), now
             self.outbox.post(ECHO, self._token)
 
     def _hear_echo(self, token: str, now: float) -> None:
@@ -173,7 +175,10 @@ class Connection:
             self._helm.hear_status(status, self.navigation.fix)
 
     def _hear_navigation(self, message: Message) -> None:
-        self.navigation.hear(message)
+        heard = self.navigation
+        heard.hear(message)
+        if message.key not in navigation.ORDERS:
+            self._thinning.hear(message, together=heard.together, rivals=heard.has_rivals)
         if message.source != self._driver:
             return
         if message.key == navigation.DESIRED_HEADING:

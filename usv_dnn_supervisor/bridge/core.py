@@ -52,6 +52,7 @@ class BridgeReport(NamedTuple):
     trimming: bool = False  # the standing decision trims
     trimmed: bool = False  # the helm steers by a heading of ours
     under_way: bool = False
+    decided: bool = False  # the coming turn has had its decision
 
     @property
     def retuned(self) -> bool:
@@ -203,7 +204,10 @@ class Bridge:
             status = status._replace(reason=_SPENT, routine=True)
         receipts, self._turns.receipts = self._turns.receipts, []
         acting = self._acting and not status.reason
-        return BridgeReport(status, acting, self._turns.epoch, time, held=held, receipts=receipts)
+        epoch, decided = self._turns.epoch, self._turns.decided
+        return BridgeReport(
+            status, acting, epoch, time, held=held, receipts=receipts, decided=decided
+        )
 
     def _trim(self, live: Connection, report: BridgeReport, now: float) -> BridgeReport:
         status, fix, trimming = report.status, live.navigation.fix, self._turns.trimming

@@ -10,7 +10,8 @@ from usv_dnn_supervisor.moos.text import excerpt
 
 X, Y, HEADING, SPEED = "NAV_X", "NAV_Y", "NAV_HEADING", "NAV_SPEED"
 DESIRED_HEADING, DESIRED_SPEED = "DESIRED_HEADING", "DESIRED_SPEED"
-VARIABLES = (X, Y, HEADING, SPEED, DESIRED_HEADING, DESIRED_SPEED)
+ORDERS = (DESIRED_HEADING, DESIRED_SPEED)
+VARIABLES = (X, Y, HEADING, SPEED, *ORDERS)
 
 TOGETHER_S = 0.02  # numbers that are stamped so close are one report
 RIVAL_S = 5.0  # a second writer counts for so long after its last post
@@ -24,9 +25,15 @@ class Navigation:
         self.fix: Fix | None = None  # the newest
         self.fixes: list[Fix] = []
         self.orders: list[Order] = []
+        self.together = True  # the newest fix's numbers were stamped together
         self._latest: dict[str, Message] = {}
         self._renewed: set[str] = set()
         self._writers: dict[str, float] = {}  # of NAV_X, with the time of their last post
+
+    @property
+    def has_rivals(self) -> bool:
+        """Whether more than one program posts the position."""
+        return len(self._writers) > 1
 
     def hear(self, message: Message) -> None:
         """Takes a new value of one of `VARIABLES`."""
@@ -58,7 +65,7 @@ class Navigation:
                     f"{excerpt(message.source)} posts {message.key} as text, which the helm "
                     "cannot read; it must post a number"
                 )
-        if len(self._writers) > 1:
+        if self.has_rivals:
             writers = " and ".join(map(excerpt, sorted(self._writers)[:2]))
             return f"both {writers} post {X}; stop one of them"
         return ""
@@ -73,6 +80,8 @@ class Navigation:
 
     def _add_fix(self) -> None:
         self._renewed -= {X, Y, HEADING}
+        stamps = [self._latest[key].time for key in (X, Y, HEADING)]
+        self.together = max(stamps) - min(stamps) <= TOGETHER_S
         speed = self._value(SPEED) if SPEED in self._latest else 0.0
         yaw = yaw_of(self._value(HEADING))
         self.fix = Fix(self._latest[X].time, self._value(X), self._value(Y), yaw, speed)

@@ -25,6 +25,10 @@ class Outbox:
                 self._subscribed.add(variable)
                 self._messages.append(wire.subscription(variable))
 
+    def subscribe_anew(self, variable: str, interval: float) -> None:
+        """Asks for a variable at most once in so many seconds of MOOS time."""
+        self._messages.append(wire.subscription(variable)._replace(number=interval))
+
     def post(self, variable: str, value: float | str) -> None:
         """Gives a variable a value."""
         self._messages.append(wire.post(variable, value))

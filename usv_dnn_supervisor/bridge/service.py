@@ -23,6 +23,7 @@ class Service:
         self._changed = threading.Condition()
         self._client: Client | None = None
         self._link: Link | None = None
+        self.mail_at = 0.0  # on the steady clock
         self.loss: OSError | None = None  # why there is no connection, once that is known
 
     @property
@@ -73,7 +74,8 @@ class Service:
     def on_mail(self, mail: list[Message]) -> None:
         """For the link."""
         with self.event() as bridge:
-            bridge.hear(mail, time.monotonic())
+            self.mail_at = time.monotonic()
+            bridge.hear(mail, self.mail_at)
 
     def on_loss(self, cause: OSError) -> None:
         """For the link."""

@@ -72,7 +72,13 @@ class TurnPlans:
         self._in_turn: list[Settings] = []  # the second half of the plan before it, if any
         self._wheel_over = -math.inf
         self._open: Receipt | None = None
+        self._decided: tuple[int, int] | None = None  # the epoch and step of the last decision
         self.trimming = False  # the standing decision trims
+
+    @property
+    def decided(self) -> bool:
+        """Whether a decision has come for the coming turn."""
+        return self._decided == (self.epoch, self._status.step)
 
     def confirm(self, held: Settings) -> None:
         """Takes the settings that the helm has confirmed."""
@@ -108,6 +114,7 @@ class TurnPlans:
         if leg is None or (decision.epoch, decision.step) != (self.epoch, self._status.step):
             self.receipts.append(Receipt(decision, HelmStatus(), reason="its turn had passed"))
             return
+        self._decided = (decision.epoch, decision.step)
         self._close("a later decision replaced it")
         self._halves, self._begun, self._open = _halves(decision.plan, leg), False, receipt
         outside = next(filter(None, (violation(leg, half) for half in self._halves)), "")

@@ -7,7 +7,7 @@ from usv_msgs import msg
 from usv_dnn_supervisor.nodes import topics
 from usv_dnn_supervisor.nodes.base import SupervisorNode
 from usv_dnn_supervisor.nodes.messages import from_message
-from usv_dnn_supervisor.supervisor.networks import TrimNetwork, model_directory
+from usv_dnn_supervisor.nodes.model import load_model
 from usv_dnn_supervisor.supervisor.situation import Situation
 from usv_dnn_supervisor.supervisor.trimming import trim_for
 
@@ -20,9 +20,8 @@ class HeadingTrim(SupervisorNode):
     def __init__(self, **options: Any) -> None:
         """Loads the model. With no trim network it offers no topic, by which the bridge knows."""
         super().__init__(**options)
-        directory = model_directory(self.config.model)
-        if (directory / "trim.onnx").exists():
-            self._network = TrimNetwork(directory)
+        if network := load_model(self.config.model).trim:
+            self._network = network
             self._trims = self.publisher(topics.TRIM)
             self.subscribe(topics.TRIM_SITUATION, self._on_situation)
 

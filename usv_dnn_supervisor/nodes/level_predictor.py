@@ -7,8 +7,9 @@ from usv_msgs import msg
 from usv_dnn_supervisor.nodes import topics
 from usv_dnn_supervisor.nodes.base import SupervisorNode
 from usv_dnn_supervisor.nodes.messages import check_fields, from_message, to_message
+from usv_dnn_supervisor.nodes.model import load_model
 from usv_dnn_supervisor.supervisor.decision import assess
-from usv_dnn_supervisor.supervisor.networks import Forecast, LevelPredictor, model_directory
+from usv_dnn_supervisor.supervisor.networks import Forecast
 from usv_dnn_supervisor.supervisor.situation import Situation
 
 
@@ -21,7 +22,7 @@ class LevelPredictorNode(SupervisorNode):
         """Loads the model."""
         super().__init__(**options)
         check_fields(Situation, Forecast)
-        self._predictor = LevelPredictor(model_directory(self.config.model))
+        self._predictor = load_model(self.config.model).predictor
         self._assessments = self.publisher(topics.ASSESSMENT)
         self.subscribe(topics.APPROACH, self._on_approach)
 

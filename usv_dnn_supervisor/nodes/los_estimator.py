@@ -7,7 +7,8 @@ from usv_msgs import msg
 from usv_dnn_supervisor.nodes import topics
 from usv_dnn_supervisor.nodes.base import SupervisorNode
 from usv_dnn_supervisor.nodes.messages import from_message, to_message
-from usv_dnn_supervisor.supervisor.decision import Assessment, Supervisor
+from usv_dnn_supervisor.nodes.model import load_model
+from usv_dnn_supervisor.supervisor.decision import Assessment
 
 
 class LosEstimatorNode(SupervisorNode):
@@ -18,7 +19,7 @@ class LosEstimatorNode(SupervisorNode):
     def __init__(self, **options: Any) -> None:
         """Loads the model."""
         super().__init__(**options)
-        self._supervisor = Supervisor(self.config.model)
+        self._supervisor = load_model(self.config.model)
         self._proposals = self.publisher(topics.PROPOSAL)
         self.subscribe(topics.ASSESSMENT, self._on_assessment)
 

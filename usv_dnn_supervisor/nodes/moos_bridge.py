@@ -14,7 +14,7 @@ from usv_dnn_supervisor.bridge.relay import Relay
 from usv_dnn_supervisor.bridge.service import Service
 from usv_dnn_supervisor.bridge.trimmer import Advice
 from usv_dnn_supervisor.bridge.turn_plans import TurnDecision
-from usv_dnn_supervisor.estimation.fix import Fix
+from usv_dnn_supervisor.estimation.fix import Fix, Order
 from usv_dnn_supervisor.guidance.settings import Plan
 from usv_dnn_supervisor.guidance.trim import Trim
 from usv_dnn_supervisor.moos.files.bhv import read_bhv
@@ -27,9 +27,12 @@ from usv_dnn_supervisor.nodes.health import Watchdog
 from usv_dnn_supervisor.nodes.messages import from_message, to_message
 from usv_dnn_supervisor.runtime.tally import Tally
 
-TICK_S = 0.25
-QUIET_S = 0.24  # after so long, a report goes out at the next mail or tick whatever happens
-GATHER_S = 0.04  # of MOOS time; faster navigation goes out several fixes to a report
+TICK_S = 0.25  # between steps, while no mail comes to make them
+DISCOVERY_S = 5.0  # once the other nodes are heard, the trim node is by then
+QUIET_S = 0.7  # after so long, a report goes out at the next mail or tick whatever happens
+# Of MOOS time, between two reports with fixes. Each wakes the other process, which is most of our
+# cost. Until the turn is decided, any fix may make it due; after that, trim needs one a second.
+GATHER_S, GATHER_DECIDED_S = 0.04, 0.45
 
 
 def _standing(report: BridgeReport) -> object:
@@ -54,10 +57,14 @@ class MoosBridge(SupervisorNode):
         self._watchdog, self._tally = Watchdog(), Tally()
         self._reports, self._routes = self.publisher(topics.HELM), self.publisher(topics.ROUTE)
         self._orders, self._receipts = self.publisher(topics.ORDERS), self.publisher(topics.RECEIPT)
-        self._gathered = msg.HelmReport()
+        self._message = msg.HelmReport()  # used again and again, as it is costly to make
+        self._fixes: list[Fix] = []  # this and the next are gathered for the next report
+        self._heard_orders: list[Order] = []
+        self._leg: object = None  # what the message has of it
         self._last = BridgeReport(HelmStatus(), False, 0, 0.0)
         self._route: object = None
-        self._told_at = self._news_at = 0.0
+        self._told_at = self._news_at = self._deaf_at = 0.0
+        self._unheard, self._found_trim = True, False
         self._acted = self._closing = False
 
         self.subscribe(topics.DECISION, self._on_decision)
@@ -66,9 +73,22 @@ class MoosBridge(SupervisorNode):
         self.subscribe(topics.TURN_RESULT, self._on_result)
         if config.post_navigation and config.navigation != "moos":
             self._read_sensors()
-        self.every(TICK_S, self._on_tick)
+        self._ticks = self.every(TICK_S, self._on_tick)
         self.on_reconfigure()
         self._service.start(connect, config.moos_host, config.moos_port)
+
+    def on_heartbeat(self) -> None:
+        """Looks after the connections, and has the timer run unless mail keeps coming."""
+        self._service.check()
+        self.deaf, now = not self._watchdog.hears_all, time.monotonic()
+        self._deaf_at = now if self.deaf else self._deaf_at
+        self._found_trim = self._found_trim or self.count_publishers(self._trims) > 0
+        self._bridge.has_trim_network = self._found_trim or now - self._deaf_at < DISCOVERY_S
+        if now - self._service.mail_at < TICK_S:
+            self._ticks.cancel()
+        elif self._ticks.is_canceled():
+            self._ticks.reset()
+        self._on_tick()
 
     def on_reconfigure(self) -> None:
         """Switches the mode, retuning or trim."""
@@ -105,9 +125,7 @@ class MoosBridge(SupervisorNode):
         return self._bridge.clock.time(time.monotonic())
 
     def _fault(self) -> str:
-        # ROS finds each topic's other end separately, so a node can be alive and not hear us yet.
-        unheard = not self._reports.get_subscription_count()
-        return self._watchdog.fault() or ("waiting for nav_ingest to start" if unheard else "")
+        return self._watchdog.fault() or "waiting for nav_ingest to start" * self._unheard
 
     def _on_decision(self, decision: Any) -> None:
         turn, plan = decision.turn, from_message(Plan, decision.plan)
@@ -146,32 +164,33 @@ class MoosBridge(SupervisorNode):
 
     def _on_health(self, status: Any) -> None:
         self._watchdog.hear(status)
-        if self._fault() != self._bridge.fault:
+        if self._unheard or self._fault() != self._bridge.fault:
             self._on_tick()
 
     def _on_tick(self) -> None:
-        self._service.check()
-        self.deaf = not self._watchdog.hears_all
+        # ROS finds each topic's other end separately, so a node can be alive and not hear us yet.
+        self._unheard = not self._reports.get_subscription_count()
         with self._service.event() as bridge:
             bridge.fault = self._fault()
-            bridge.has_trim_network = self.count_publishers(self._trims) > 0
 
     def _tell(self, report: BridgeReport) -> None:
         if not self._closing:
+            self._bridge.fault = self._fault()  # for the next step
             self._tally.hear(report)
             self._tell_connection()
             self._tell_health(report)
         self.mute = isinstance(self._service.loss, NameTakenError)
         if self.mute:
             return  # the first supervisor may share our namespace
-        last, gathered = self._last, self._gathered
-        gathered.fixes.extend(to_message(msg.Fix, fix) for fix in report.fixes)
+        last = self._last
+        self._fixes += report.fixes
         if report.status.leg and not last.status.leg:
             self._publish(last)  # nothing may be learned from what came before the leg
-        for order in report.orders:
-            self._gathered.orders.append(to_message(msg.Order, order))
-            if not (self._closing and self._bridge.relay):  # its last word was to stop
-                self._orders.publish(self._gathered.orders[-1])
+        self._heard_orders += report.orders
+        stopped = self._closing and self._bridge.relay  # its last word was to stop
+        if report.orders and not stopped and self._orders.get_subscription_count():
+            for order in report.orders:
+                self._orders.publish(to_message(msg.Order, order))
         for decision, _, retuned, reason in report.receipts:
             turn = {"time": decision.time, "epoch": decision.epoch, "step": decision.step}
             self._receipts.publish(msg.Receipt(**turn, retuned=retuned, reason=reason))
@@ -180,16 +199,19 @@ class MoosBridge(SupervisorNode):
         unchanged = _standing(report) == _standing(last)
         # An order is of use only with the next fix, so it waits for one if those come from MOOS.
         from_moos = self.config.navigation == "moos" or self._bridge.relay
-        news = gathered.fixes if from_moos else gathered.orders
-        if news and now - self._news_at >= GATHER_S / self._bridge.clock.warp:
-            self._news_at = now
+        news = self._fixes if from_moos else self._heard_orders
+        gather = GATHER_DECIDED_S if from_moos and report.decided else GATHER_S
+        if news and abs(news[-1].time - self._news_at) >= gather:
+            self._news_at = news[-1].time
         elif unchanged and now - self._told_at < QUIET_S:
             return
         self._publish(report)
 
     def _publish(self, report: BridgeReport) -> None:
-        status, message = report.status, self._gathered
-        self._gathered, self._told_at = msg.HelmReport(), time.monotonic()
+        status, message = report.status, self._message
+        message.fixes = [to_message(msg.Fix, fix) for fix in self._fixes]
+        message.orders = [to_message(msg.Order, order) for order in self._heard_orders]
+        self._fixes, self._heard_orders, self._told_at = [], [], time.monotonic()
         message.time, message.time_warp = report.time, self._bridge.clock.warp
         message.vehicle = self._bridge.vehicle if self._service.connected else ""
         message.behaviour, message.reason = status.name, status.reason
@@ -197,10 +219,12 @@ class MoosBridge(SupervisorNode):
         message.epoch, message.step = report.epoch, status.step
         message.may_retune, message.may_trim = status.may_retune, status.may_trim
         message.trimming = report.trimming
-        if status.leg:
-            message.sent = to_message(msg.Settings, report.sent)
-            message.leg = to_message(msg.Leg, status.leg)
-            message.held = to_message(msg.Settings, report.held)
+        if self._leg != (leg := (status.leg, report.held, report.sent)):
+            self._leg = leg
+            message.leg, message.held, message.sent = (
+                to_message(kind, record) if status.leg else kind()
+                for kind, record in zip((msg.Leg, msg.Settings, msg.Settings), leg, strict=True)
+            )
         self._tell_route(report)
         self._reports.publish(message)
 

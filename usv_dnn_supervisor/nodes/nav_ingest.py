@@ -8,12 +8,12 @@ from usv_msgs import msg
 
 from usv_dnn_supervisor.estimation.fix import Fix, Order
 from usv_dnn_supervisor.guidance.behaviour import Leg
+from usv_dnn_supervisor.guidance.envelope import Permissions
 from usv_dnn_supervisor.guidance.settings import Settings
 from usv_dnn_supervisor.nodes import topics
 from usv_dnn_supervisor.nodes.base import SupervisorNode
 from usv_dnn_supervisor.nodes.messages import from_message, to_message
 from usv_dnn_supervisor.nodes.pictures import Chart
-from usv_dnn_supervisor.nodes.sensor_feed import SensorFeed
 from usv_dnn_supervisor.runtime.parameters import USUAL_LENGTH
 from usv_dnn_supervisor.supervisor.ingest import MOOS_NAVIGATION, HelmReport, Ingest
 
@@ -49,6 +49,8 @@ class NavIngest(SupervisorNode):
         self._boat = self.publisher(topics.BOAT)
         self._chart = Chart(self)
         if config.navigation != "moos" and not config.post_navigation:
+            from usv_dnn_supervisor.nodes.sensor_feed import SensorFeed
+
             self._navigation = self.publisher(topics.NAVIGATION)
             source = SensorFeed(self, config, self._time, self._on_fix, self._on_flaw).source
         self._ingest = Ingest(
@@ -58,7 +60,7 @@ class NavIngest(SupervisorNode):
             self.health,
             time.monotonic(),
             source,
-            permissions=config.permissions,
+            permissions=Permissions(config.corridor, config.extra_passing),
         )
         self.subscribe(topics.HELM, self._on_helm)
         self.every(SAVE_S, self._ingest.save)

@@ -6,6 +6,7 @@ from typing import Any
 
 from geometry_msgs.msg import Point, Pose, PoseStamped, Quaternion, Vector3
 from nav_msgs.msg import Path
+from rclpy.qos import QoSProfile
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
@@ -13,6 +14,11 @@ from usv_dnn_supervisor.estimation.fix import Fix
 from usv_dnn_supervisor.guidance.geometry import distance
 from usv_dnn_supervisor.nodes import topics
 from usv_dnn_supervisor.nodes.base import SupervisorNode
+
+# These topics are here, so that the bridge need not load their messages.
+ROUTE_PATH = topics.Topic("route_path", Path, topics.ROUTE.qos)
+TRACK = topics.Topic("track", Path, QoSProfile(depth=1))
+MARKERS = topics.Topic("markers", MarkerArray, QoSProfile(depth=10))
 
 FRAME = "map"
 TRACK_POINTS = 1000
@@ -74,9 +80,9 @@ class Chart:
 
     def __init__(self, node: SupervisorNode) -> None:
         """Publishes from this node."""
-        self._markers = node.publisher(topics.MARKERS)
-        self._route_path = node.publisher(topics.ROUTE_PATH)
-        self._track_path = node.publisher(topics.TRACK)
+        self._markers = node.publisher(MARKERS)
+        self._route_path = node.publisher(ROUTE_PATH)
+        self._track_path = node.publisher(TRACK)
         self._track: deque[Any] = deque(maxlen=TRACK_POINTS)
         self._route: list[tuple[float, float]] = []
         self._route_watchers = (0, 0)

@@ -23,10 +23,14 @@ RETRY_S = 30.0  # for networks that refuse their input while the helm sails by o
 def spin(process: str, arguments: Sequence[str], stop: list[int]) -> None:
     """Runs a process's nodes until `stop` or an exception; either way each is closed."""
     pulses.write(process, pulses.Pulse(os.getpid()))
+    # Messages import this package, which loads ROS's whole code generator if it can: 8 MB.
+    sys.modules["rosidl_generator_py.generate_py_impl"] = None  # type: ignore[assignment]
 
     import rclpy
     from rclpy.executors import SingleThreadedExecutor
     from rclpy.signals import SignalHandlerOptions
+
+    from usv_dnn_supervisor.nodes.executor import LeanExecutor
 
     try:
         # rclpy's own handlers would shut ROS down before the nodes could close.
@@ -35,7 +39,8 @@ def spin(process: str, arguments: Sequence[str], stop: list[int]) -> None:
         raise InputError(f"ROS cannot start: {' '.join(str(error).split())}") from error
     with ExitStack() as stack:
         stack.callback(rclpy.shutdown)
-        executor = SingleThreadedExecutor()
+        executor = SingleThreadedExecutor() if process == node_table.BRIDGE else LeanExecutor()
+        nodes = []
         for name in node_table.PROCESSES.get(process, (process,)):
             node = getattr(
                 importlib.import_module(f"{__package__}.{name}"), node_table.NODES[name]
@@ -43,10 +48,11 @@ def spin(process: str, arguments: Sequence[str], stop: list[int]) -> None:
             stack.callback(node.destroy_node)
             stack.callback(node.close)
             executor.add_node(node)
+            nodes.append(node)
             node.beat()
         gc.freeze()  # a full collection over all that is loaded would hold up a decision
         stack.callback(pulses.write, process, pulses.Pulse())
-        nodes, beats = executor.get_nodes(), 0
+        beats = 0
         while not stop:
             executor.spin_once()  # a heartbeat ends each wait within a second
             if beats != (beats := int(time.monotonic() / pulses.PULSE_S) + 1):

@@ -3,10 +3,8 @@
 from typing import Any, NamedTuple
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
-from nav_msgs.msg import Path
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from usv_msgs import msg
-from visualization_msgs.msg import MarkerArray
 
 
 class Topic(NamedTuple):
@@ -35,9 +33,6 @@ TRIM = Topic("trim", msg.Trim, QoSProfile(depth=1))
 RECEIPT = Topic("receipt", msg.Receipt, _STREAM)
 OUTCOME = Topic("outcome", msg.Outcome, _STREAM)
 TURN_RESULT = Topic("turn_result", msg.TurnResult, _STREAM)
-ROUTE_PATH = Topic("route_path", Path, _LATCHED)
-TRACK = Topic("track", Path, QoSProfile(depth=1))
-MARKERS = Topic("markers", MarkerArray, QoSProfile(depth=10))
 # Each node latches its last word, and a listener has room for those of all.
 HEALTH = Topic("health", DiagnosticStatus, QoSProfile(depth=100, durability=_LATCHED.durability))
 HEARTBEAT = HEALTH._replace(qos=_LATCHED)

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from usv_dnn_supervisor.errors import InputError
-from usv_dnn_supervisor.guidance.envelope import Permissions
 
 USUAL_LENGTH = 4.0  # m
 
@@ -198,11 +197,6 @@ class Parameters:
     def parse(cls, given: Mapping[str, object]) -> "Parameters":
         """The defaults, but for these; `InputError` names the first that is not allowed."""
         return cls(**{name: SPECS[name].parse(value) for name, value in given.items()})
-
-    @property
-    def permissions(self) -> Permissions:
-        """What the user allows."""
-        return Permissions(self.corridor, self.extra_passing)
 
     @property
     def state_path(self) -> Path:

@@ -1,6 +1,6 @@
 # All that the bridge has heard from MOOS since its last report. It is one stream, so that legs,
 # orders and fixes keep their order, and each report is complete, so that a late joiner needs no
-# earlier one. One goes out at least every 0.5 s, also while there is no MOOSDB.
+# earlier one. One goes out at least once a second, also while there is no MOOSDB.
 
 float64 time       # s of MOOS time, when this was sent
 float64 time_warp  # seconds of MOOS time in one real second

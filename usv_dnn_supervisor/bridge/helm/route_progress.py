@@ -24,6 +24,7 @@ class RouteProgress:
         self._counted = from_the_start
         self._origin: Point | None = None
         self._astray = self._leadless = 0
+        self._place: tuple[object, tuple[int, Leg]] | None = None  # the last, and what it was from
 
     @property
     def ignores_lead(self) -> bool:
@@ -69,7 +70,10 @@ class RouteProgress:
         status, count = self.status, len(behaviour.points)
         if status is None or self._origin is None or status.index >= count:
             return None
-        step, leg = behaviour.active_leg(status.index, status.cycles, self._origin)
+        place = (status.index, status.cycles, self._origin)
+        if self._place is None or self._place[0] != (behaviour, place):
+            self._place = (behaviour, place), behaviour.active_leg(*place)
+        step, leg = self._place[1]
         if status.index == count - 1 and not (self._counted or behaviour.endless):
             leg = leg._replace(last=True)  # it may be, and the last waypoint keeps its radius
         return step, leg

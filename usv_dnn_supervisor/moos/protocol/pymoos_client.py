@@ -97,7 +97,7 @@ class PymoosClient:
         for message in messages:
             key = message.key.encode(wire.ENCODING, "replace")
             if message.kind == wire.REGISTER:
-                self._comms.register(key, 0.0)
+                self._comms.register(key, message.number)
             elif message.kind == wire.REGISTER_PATTERN:
                 self._comms.register(key, "*", 0.0)
             elif message.data_type == wire.NUMBER:

@@ -73,6 +73,7 @@ class Database:
             raise wire.WireError(f"it made more than {MAX_VARIABLES:,} subscriptions")
         elif message.kind == wire.REGISTER:
             member.intervals[message.key] = message.number
+            member.served_at[message.key] = self.time if message.key in self.values else -math.inf
             member.mail += [self.values[message.key]] if message.key in self.values else []
         elif message.kind in (wire.REGISTER_PATTERN, wire.UNREGISTER_PATTERN):
             self._take_pattern(member, message)

@@ -20,6 +20,7 @@ from rclpy.qos import qos_profile_sensor_data
 
 from usv_dnn_supervisor.guidance.settings import Settings
 from usv_dnn_supervisor.moos.compass import yaw_of
+from usv_dnn_supervisor.moos.files.trim_block import trim_lines
 from usv_dnn_supervisor.moos.protocol import helm_strings, updates, wire
 from usv_dnn_supervisor.moos.protocol.socket_client import SocketClient
 from usv_dnn_supervisor.moos.text import fields
@@ -80,6 +81,8 @@ HEARD = (
     "USV_*",
     "VIEW_MARKER",
     "IVPHELM_LIFE_EVENT",
+    "IVPHELM_BHV_ACTIVE",
+    "DESIRED_HEADING",
     "NAV_X",
     "SIM_*",
 )
@@ -583,3 +586,50 @@ def test_what_the_helm_hides_is_noticed_without_the_file(
     mission, path = new_mission(), tmp_path / file
     path.write_text(path.read_text().replace(after, f"{after}\n{line}"))
     mission.start_all().deploy().until(lambda: advice in str(mission.texts("USV_STATE")))
+
+
+TRIM = "\n".join(trim_lines([])) + "\n"
+
+
+def trimmed(mission):
+    active = [m.text for m in mission.mail if m.key == "IVPHELM_BHV_ACTIVE"]
+    return bool(active) and "usv_trim" in active[-1]
+
+
+def orders_until_trim_ends(mission):
+    start = len(mission.mail)
+    mission.until(lambda: not trimmed(mission))
+    since = mission.mail[start:]
+    ended = next(m for m in since if m.key == "IVPHELM_BHV_ACTIVE" and "usv_trim" not in m.text)
+    return [m for m in since if m.key == "DESIRED_HEADING" and m.time < ended.time]
+
+
+@pytest.mark.parametrize("retune", ["true", "false"])
+def test_the_helm_steers_by_our_heading_until_we_are_killed(new_mission, retune):
+    mission = new_mission(BEHAVIOURS + TRIM).start_all(f"--retune={retune}").deploy()
+    mission.until(lambda: trimmed(mission))
+    start = len(mission.mail)
+    mission.sail(10)
+    advised = {float(text.removeprefix("heading=")) for text in mission.texts("USV_TRIM")}
+    assert {m.number for m in mission.mail[start:] if m.key == "DESIRED_HEADING"} <= advised
+    assert bool(mission.texts("WPT_UPDATE")) == (retune == "true")
+    mission.kill("supervisor")
+    orders = orders_until_trim_ends(mission)
+    assert orders[-1].time - orders[0].time < 4
+
+
+def test_trim_stops_when_another_behaviour_steers(new_mission):
+    mission = new_mission(BEHAVIOURS + LOITER + TRIM).start_all().deploy()
+    mission.until(lambda: trimmed(mission))
+    mission.post("LOITER", "true")
+    mission.until(lambda: "loiter" in mission.texts("IVPHELM_BHV_ACTIVE")[-1])
+    mission.until(lambda: not trimmed(mission))
+    assert mission.texts("USV_TRIM_ON", "usv_supervisor")[-1] == "false"
+
+
+def test_a_trim_block_with_too_much_weight_is_not_used(new_mission):
+    mission = new_mission(BEHAVIOURS + TRIM.replace("= 10", "= 100")).start_all().deploy()
+    mission.until(lambda: "false" in mission.texts("USV_TRIM_ON", "usv_supervisor"))
+    posts = len(mission.texts("USV_TRIM"))
+    mission.sail(60)
+    assert len(mission.texts("USV_TRIM")) == posts < 10 and not trimmed(mission)

@@ -253,6 +253,8 @@ class Bridge:
     def _permit(self, live: Connection, status: HelmStatus, now: float) -> HelmStatus:
         """Adds which of retuning and trim we may do; or, if neither, why not."""
         name = status.name
+        if self.helm.ticks < 2 and self.helm.variables is None:  # they come last in its first tick
+            return status._replace(reason=f"waiting for {excerpt(name)} to report", routine=True)
         no_retune = why_not(self.helm, name) or self._repeater(name)
         no_retune = no_retune if self.may_retune else _NO_RETUNE
         no_trim = self.helm.trim_obstacle(name) or live.trimmer.fault(now)

@@ -3,6 +3,8 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from usv_msgs import msg
 
 from usv_dnn_supervisor.nodes import pictures, topics
+from usv_dnn_supervisor.nodes.level_predictor import LevelPredictorNode
+from usv_dnn_supervisor.nodes.los_estimator import LosEstimatorNode
 from usv_dnn_supervisor.nodes.los_publisher import LosPublisher
 
 
@@ -67,3 +69,15 @@ def test_trouble_on_our_settings_is_a_warning(graph):
     graph.publisher(topics.PROPOSAL).publish(handed_back)
     graph.until(lambda: health and "circles" in health[-1].message)
     assert health[-1].level == DiagnosticStatus.WARN
+
+
+def test_nodes_of_one_process_decide_each_turn_once_and_still_publish(graph):
+    for node in (LevelPredictorNode, LosEstimatorNode):
+        graph.start(node, model="paper")
+    graph.start(LosPublisher)
+    proposals, decisions = graph.record(topics.PROPOSAL), graph.record(topics.DECISION)
+    approaches = graph.publisher(topics.APPROACH)
+    for step in (1, 2, 3):
+        approaches.publish(msg.Approach(turn=msg.Turn(step=step)))
+        graph.until(lambda step=step: len(proposals) >= step and len(decisions) >= step)
+    assert [each.turn.step for each in decisions] == [1, 2, 3]

@@ -7,7 +7,7 @@ from usv_msgs import msg
 from usv_dnn_supervisor.nodes import topics
 from usv_dnn_supervisor.nodes.base import SupervisorNode
 from usv_dnn_supervisor.nodes.messages import from_message
-from usv_dnn_supervisor.nodes.model import load_model
+from usv_dnn_supervisor.nodes.neighbours import load_model
 from usv_dnn_supervisor.supervisor.situation import Situation
 from usv_dnn_supervisor.supervisor.trimming import trim_for
 

@@ -7,7 +7,7 @@ from usv_msgs import msg
 from usv_dnn_supervisor.nodes import topics
 from usv_dnn_supervisor.nodes.base import SupervisorNode
 from usv_dnn_supervisor.nodes.messages import check_fields, from_message, to_message
-from usv_dnn_supervisor.nodes.model import load_model
+from usv_dnn_supervisor.nodes.neighbours import Inbox, load_model, pass_on
 from usv_dnn_supervisor.supervisor.decision import assess
 from usv_dnn_supervisor.supervisor.networks import Forecast
 from usv_dnn_supervisor.supervisor.situation import Situation
@@ -24,8 +24,8 @@ class LevelPredictorNode(SupervisorNode):
         check_fields(Situation, Forecast)
         self._predictor = load_model(self.config.model).predictor
         self._assessments = self.publisher(topics.ASSESSMENT)
-        self.subscribe(topics.APPROACH, self._on_approach)
+        Inbox(self, topics.APPROACH, self._on_approach)
 
     def _on_approach(self, approach: Any) -> None:
         assessment = assess(self._predictor, from_message(Situation, approach.situation))
-        self._assessments.publish(to_message(msg.Assessment, assessment, turn=approach.turn))
+        pass_on(self._assessments, to_message(msg.Assessment, assessment, turn=approach.turn))

@@ -7,7 +7,7 @@ from usv_msgs import msg
 from usv_dnn_supervisor.nodes import topics
 from usv_dnn_supervisor.nodes.base import SupervisorNode
 from usv_dnn_supervisor.nodes.messages import from_message, to_message
-from usv_dnn_supervisor.nodes.model import load_model
+from usv_dnn_supervisor.nodes.neighbours import Inbox, load_model, pass_on
 from usv_dnn_supervisor.supervisor.decision import Assessment
 
 
@@ -21,8 +21,8 @@ class LosEstimatorNode(SupervisorNode):
         super().__init__(**options)
         self._supervisor = load_model(self.config.model)
         self._proposals = self.publisher(topics.PROPOSAL)
-        self.subscribe(topics.ASSESSMENT, self._on_assessment)
+        Inbox(self, topics.ASSESSMENT, self._on_assessment)
 
     def _on_assessment(self, heard: Any) -> None:
         proposal = self._supervisor.propose(from_message(Assessment, heard))
-        self._proposals.publish(to_message(msg.Proposal, proposal, assessment=heard))
+        pass_on(self._proposals, to_message(msg.Proposal, proposal, assessment=heard))

@@ -8,6 +8,7 @@ from usv_msgs import msg
 from usv_dnn_supervisor.nodes import topics
 from usv_dnn_supervisor.nodes.base import SupervisorNode
 from usv_dnn_supervisor.nodes.messages import from_message, to_message
+from usv_dnn_supervisor.nodes.neighbours import Inbox
 from usv_dnn_supervisor.nodes.pictures import MARKERS, turn_markers
 from usv_dnn_supervisor.supervisor.decision import Proposal, decide
 
@@ -56,7 +57,7 @@ class LosPublisher(SupervisorNode):
         self._decisions = self.publisher(topics.DECISION)
         self._results = self.publisher(topics.TURN_RESULT)
         self._markers = self.publisher(MARKERS)
-        self.subscribe(topics.PROPOSAL, self._on_proposal)
+        Inbox(self, topics.PROPOSAL, self._on_proposal)
         self.subscribe(topics.RECEIPT, self._on_receipt)
         self.subscribe(topics.OUTCOME, self._on_outcome)
 

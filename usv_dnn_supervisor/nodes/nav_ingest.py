@@ -13,6 +13,7 @@ from usv_dnn_supervisor.guidance.settings import Settings
 from usv_dnn_supervisor.nodes import topics
 from usv_dnn_supervisor.nodes.base import SupervisorNode
 from usv_dnn_supervisor.nodes.messages import from_message, to_message
+from usv_dnn_supervisor.nodes.neighbours import pass_on
 from usv_dnn_supervisor.nodes.pictures import Chart
 from usv_dnn_supervisor.runtime.parameters import USUAL_LENGTH
 from usv_dnn_supervisor.supervisor.ingest import MOOS_NAVIGATION, HelmReport, Ingest
@@ -102,10 +103,9 @@ class NavIngest(SupervisorNode):
             self._outcomes.publish(outcome)
         while self._ingest.approaches:
             turn, situation = self._ingest.approaches.popleft()
-            self._approaches.publish(
-                msg.Approach(
-                    turn=to_message(msg.Turn, turn), situation=to_message(msg.Situation, situation)
-                )
+            approach = msg.Approach(
+                turn=to_message(msg.Turn, turn), situation=to_message(msg.Situation, situation)
             )
+            pass_on(self._approaches, approach)
         if asked := self._ingest.take_trim_situation():
             self._trim_situations.publish(to_message(msg.TrimSituation, asked))

@@ -121,6 +121,17 @@ def test_it_stops_within_two_ticks(new_rig, cause):
     assert trim_posts(rig) == posts
 
 
+def test_it_goes_on_alone_once_a_leg_has_had_all_its_updates(new_rig):
+    rig = new_rig(points=((0.0, -900.0),), lead_to_start=True)
+    for _ in range(4):
+        rig.run_until(lambda: rig.report.trimmed, 30)
+        avoid(rig)
+        rig.run(5)
+        del rig.programs.helm.steering
+    rig.run_until(lambda: rig.report.trimmed, 30)
+    assert rig.voyage.settings == rig.behaviour.settings
+
+
 def test_it_lapses_in_the_helm_if_we_die(new_rig):
     rig = trimming(new_rig())
     rig.kill()

@@ -267,7 +267,10 @@ class Bridge:
         if no_retune and no_trim:
             reason = no_retune if self.may_retune else f"{no_retune}, and {no_trim}"
             return status._replace(reason=reason)
-        return status._replace(may_retune=not no_retune, may_trim=not no_trim)
+        # Interruptions can use up a leg's updates. When we resume, the rest of it is only trimmed.
+        resumed_spent = not (self._acting and self._status.may_retune) and self._allowance.left <= 0
+        may_retune = not (no_retune or (resumed_spent and not no_trim))
+        return status._replace(may_retune=may_retune, may_trim=not no_trim)
 
     def _repeater(self, name: str) -> str:
         if name not in self._writers.repeating:

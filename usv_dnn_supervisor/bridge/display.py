@@ -14,6 +14,7 @@ from usv_dnn_supervisor.moos.voyage_record import (
     DECISION,
     LEAVE,
     MODE,
+    READY,
     RETUNE,
     STATE,
     WOULD_RETUNE,
@@ -21,8 +22,6 @@ from usv_dnn_supervisor.moos.voyage_record import (
 )
 
 COLOURS = ("dodger_blue", "cyan", "yellow", "orange", "red")  # of the levels, by MOOS-IvP's names
-
-READY = "ready: the helm has the mission's settings"
 
 APPCAST_REQUEST = "APPCAST_REQ"
 APPCAST_EVERY_S = 1.0

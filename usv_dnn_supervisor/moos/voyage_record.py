@@ -12,7 +12,8 @@ from usv_dnn_supervisor.moos.text import fields
 
 DECISION, OUTCOME, MODE, STATE = "USV_DECISION", "USV_OUTCOME", "USV_MODE", "USV_STATE"
 RETUNE, WOULD_RETUNE, LEAVE = "retune", "would_retune", "leave"
-ACTING = "acting"  # any other `STATE` says why we stand down
+# Any other `STATE` says why we stand down.
+ACTING, READY = "acting", "ready: the helm has the mission's settings"
 
 
 def _text(text: str) -> str:

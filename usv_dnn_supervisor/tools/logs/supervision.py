@@ -56,7 +56,7 @@ def spells(log: Logbook) -> list[Spell]:
     found = [Spell(a, b, TRIMMED, "") for a, b in _runs(time, trimming(log) * sailing)]
     changes = states.changes()
     for (start, state), (end, _) in zip(changes, [*changes[1:], (math.inf, "")], strict=False):
-        if state != record.ACTING:
+        if state not in (record.ACTING, record.READY):
             during = slice(*time.searchsorted((start, end)))
             runs = _runs(time[during], sailing[during].astype(float))
             found += [Spell(a, b, STOOD_DOWN, state) for a, b in runs if b - a >= SHORTEST_SPELL_S]

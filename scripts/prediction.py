@@ -41,7 +41,7 @@ KAYAK = (
     "zig-kayak-capture-line",
 )
 PAIRS = [("alpha-slow-updates", "alpha-slow-calm"), *permutations(KAYAK, 2)]
-SEED = 14_000  # no model or constant was chosen on these boats; choose on another seed
+SEED = 14_000  # choose models and constants on another
 
 supervisor_of = cache(Supervisor)
 

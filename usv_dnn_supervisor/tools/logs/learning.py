@@ -14,7 +14,6 @@ from usv_dnn_supervisor.tools.logs.hull_fit import HullFit, fit_hull
 from usv_dnn_supervisor.tools.logs.replay import Replay
 
 LEAST_CONFIDENCE = 0.1  # about two seconds of turning
-MOST_MISFIT = 0.85  # of the yaw rate; with more, the boat's turning is not the helm's doing
 MOST_DOUBT = 0.1  # m/s, of a current that is known
 FITTED_LOGS = 3  # the last ones
 
@@ -43,7 +42,7 @@ def learn(replays: Sequence[Replay], length: float, profile: Profile | None = No
             f"{path} shows no turn under a waypoint behaviour alone, so there is nothing to "
             "learn from"
         )
-    if boat.misfit > MOST_MISFIT or boat.gain < 1.2 * MIN_GAIN:
+    if boat.gain < 1.2 * MIN_GAIN:
         raise InputError(
             f"in {path} the heading does not follow the helm's orders: is the compass frozen, or "
             "the boat steered by something else?"

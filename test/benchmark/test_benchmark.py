@@ -3,7 +3,7 @@ import json
 from click.testing import CliRunner
 
 from usv_dnn_supervisor.benchmark.cases import benchmark_boats, cases, validation_boats
-from usv_dnn_supervisor.benchmark.contest import WARM, Contest
+from usv_dnn_supervisor.benchmark.contest import TRIM_ALONE, TRIM_WARM, WARM, Contest
 from usv_dnn_supervisor.benchmark.summary import summarise
 from usv_dnn_supervisor.cli import main
 from usv_dnn_supervisor.sim.scenarios.conditions import CONDITIONS
@@ -30,8 +30,10 @@ def test_the_shipped_model_on_the_validation_set():
     contest = Contest(cases(validation_boats(), "validation"), Supervisor())
     contest.sail_ours()
     figures = summarise(contest)["contenders"]
-    for name, most in {WARM: 0.7}.items():
-        assert figures[name]["mean_error"]["ratio"] <= most
+    for name, most in {WARM: 0.72, TRIM_ALONE: 0.63, TRIM_WARM: 0.49}.items():
+        assert figures[name]["mean_error"]["ratio"] <= most and not figures[name]["unfinished"]
+        assert figures[name]["rudder_travel"]["ratio"] <= 1.15
+        assert 0.87 <= contest.forecasts[name].inside_interval <= 0.93
 
 
 def test_a_hull_that_finishes_nothing_is_named(tmp_path):

@@ -91,11 +91,13 @@ def shorter_is_better(**if_ours):
         (Plan(9, 3, 3, 1), lambda plan: {"mean_error": math.nan}, "DNN-1 gave no number"),
         (Plan(9, 3, 3, 1), shorter_is_better(cut_risk=math.nan), "DNN-1 gave no number"),
         (Plan(9, math.inf, 3, 1), lambda plan: {}, "DNN-2 gave no number"),
-        (Plan(9, 3, 3, 1), shorter_is_better(cut_risk=0.05), "cut the corner"),
-        (Plan(9, 3, 3, 1), shorter_is_better(pass_risk=0.05), "further off"),
+        (Plan(9, 3, 3, 1), shorter_is_better(cut_risk=0.1), "cut the corner"),
+        (Plan(9, 3, 3, 1), shorter_is_better(pass_risk=0.1), "further off"),
         (Plan(9, 3, 3, 1), shorter_is_better(stray_risk=0.02), "stray"),
-        (Plan(9, 3, 3, 1), shorter_is_better(frozen_risk=0.05), "if these settings stayed"),
+        (Plan(9, 3, 3, 1), shorter_is_better(frozen_risk=0.1), "if these settings stayed"),
         (Plan(9, 3, 3, 1), shorter_is_better(worse_risk=0.5), "track worse"),
+        (Plan(9, 3, 3, 1), shorter_is_better(more_rudder=2.0), "more rudder"),
+        (Plan(9, 3, 3, 1), shorter_is_better(more_peak=0.2), "the largest error"),
         (Plan(9, 3, 3, 1), shorter_is_better(error_high=0.1), "a bad turn would be worse"),
     ],
 )
@@ -109,7 +111,7 @@ def test_wheel_over_is_put_off_until_the_corner_is_safe(supervisor, turn):
         return {"mean_error": plan.turn_lead, "cut_risk": 0.5 * (plan.capture_radius > 11)}
 
     made = told(supervisor, Plan(99, 3, 3, 1), judge)(turn)
-    assert 7 < made.plan.capture_radius <= 11 and made.plan.turn_lead < 4
+    assert 7 < made.plan.capture_radius <= 11 and made.plan.turn_lead < 5
 
 
 def test_a_risk_that_the_mission_has_too_is_no_objection(supervisor, turn):
@@ -117,6 +119,35 @@ def test_a_risk_that_the_mission_has_too_is_no_objection(supervisor, turn):
         return {"mean_error": plan.turn_lead, "stray_risk": 0.02 * plan.turn_lead}
 
     assert told(supervisor, Plan(7, 3, 3, 1), judge)(turn).plan == Plan(7, 3, 3, 1)
+
+
+def test_a_small_gain_is_worth_less_risk_than_a_large_one(supervisor, turn):
+    judge = shorter_is_better(cut_risk=0.03)
+    assert told(supervisor, Plan(7, 3, 3, 1), judge)(turn).retune
+    assert not told(supervisor, Plan(7, 7.5, 3, 1), judge)(turn).retune
+
+
+def test_on_a_string_of_short_legs_less_risk_of_a_cut_is_taken(supervisor, turn):
+    slightly = told(supervisor, Plan(7, 3, 3, 1), shorter_is_better(cut_risk=0.03))
+    assert slightly(turn._replace(leg_out=8.0, leg_after=100.0)).retune
+    assert not slightly(turn._replace(leg_out=8.0, leg_after=8.0)).retune
+
+
+@pytest.mark.parametrize(
+    ("change", "retune"),
+    [({}, True), ({"turn_rate": 0.05}, False), ({"confidence": 0.1}, False)],
+)
+def test_a_strong_current_needs_a_known_and_nimble_boat(supervisor, turn, change, retune):
+    strong = turn._replace(set_in=0.8, turn_rate=0.6, confidence=0.8)._replace(**change)
+    made = told(supervisor, Plan(7, 3, 3, 1), shorter_is_better())(strong)
+    assert made.retune == retune and ("current is strong" in made.reason) != retune
+
+
+def test_the_first_waypoint_keeps_its_wheel_over_unless_the_gain_is_clear(supervisor, turn):
+    first = turn._replace(follows_line=0.0)
+    assert told(supervisor, Plan(9, 3, 3, 1), shorter_is_better())(first).plan == Plan(7, 3, 3, 1)
+    clear = told(supervisor, Plan(9, 3, 3, 1), shorter_is_better(more_peak=-0.4))
+    assert clear(first).plan.capture_radius == 9
 
 
 def test_trouble_makes_the_gate_stricter(supervisor, turn):

@@ -89,12 +89,13 @@ def _figures(baseline: Baseline, scores: Scores, floor: Scores, dies: bool) -> d
         more = int(ours[name].sum()) - int(theirs[name].sum())
         return bool(more > max(LIMITS[name] * count, sampling_error))
 
-    ratios = {
-        name: float(np.exp(baseline.log_ratio(scores, name).mean()))
-        for name in ("mean_error", "rudder_travel")
-    }
+    def ratio(name: str) -> float:
+        """To the stock voyages with the same noise."""
+        logarithms = baseline.log_ratio(scores, name) - baseline.log_ratio(floor, name)
+        return float(np.exp(logarithms.mean()))
+
     return {
-        **ratios,
+        **{name: ratio(name) for name in ("mean_error", "rudder_travel")},
         **{name: float(befell.mean()) for name, befell in ours.items()},
         "corners_cut_deeper": float(np.mean(scores.deeper > TOO_FAR)),
         "over_the_limit": [name for name in (LOSSES if dies else LIMITS) if too_many(name)],

@@ -33,8 +33,9 @@ def _paper(data: Dataset, _: Recipe, random: np.random.Generator, effort: float)
 
 def _default(data: Dataset, recipe: Recipe, random: np.random.Generator, effort: float) -> Model:
     progress = Progress.new(data, recipe, random)
+    seed = int(random.integers(2**63))
     for number in range(len(LAPS)):
-        progress = progress.after_lap(number, recipe, effort, random)
+        progress = progress.after_lap(number, recipe, effort, seed)
     return Model(progress.networks(), progress.held_out, len(progress.training))
 
 

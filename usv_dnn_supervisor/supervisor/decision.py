@@ -104,6 +104,7 @@ class Supervisor:
         has_trim = (self.directory / "trim.onnx").exists() and self.predictor.knows_trim
         self.trim = TrimNetwork(self.directory) if has_trim else None
         self.permissions = permissions._replace(trim=permissions.trim and has_trim)
+        self.margins = gate.Margins()
 
     def permitted(self, *, retune: bool = True, trim: bool = False) -> "Supervisor":
         """The same networks, with leave to retune or not, and to trim or not if they can."""
@@ -127,7 +128,7 @@ class Supervisor:
             return Proposal(assessment, Plan.holding(situation.settings), own, leave)
         plans = gate.candidates(rows, wishes)
         forecasts = self.predictor.forecasts(rows, plans)
-        [against] = gate.objections(rows, own, plans, forecasts)
+        [against] = gate.objections(rows, own, plans, forecasts, self.margins)
         first = int(np.argmax(against == 0))
         plan, forecast = Plan(*plans[0, first].tolist()), forecasts.at(0, first)
         return Proposal(assessment, plan, forecast, gate.OBJECTIONS[against[first]])
@@ -150,7 +151,8 @@ class Supervisor:
                 break
             forecasts = self.predictor.forecasts(situations[rows], tried[rows])
             mission = Forecast._make(np.asarray(field)[rows] for field in expected)
-            passed = gate.objections(situations[rows], mission, tried[rows], forecasts) == 0
+            asked = situations[rows], mission, tried[rows], forecasts
+            passed = gate.objections(*asked, self.margins) == 0
             rows, first = rows[passed.any(axis=1)], passed.argmax(axis=1)[passed.any(axis=1)]
             chosen[rows], open_[rows] = tried[rows, first], False
         return chosen

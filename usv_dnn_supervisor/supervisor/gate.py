@@ -3,6 +3,8 @@
 All of it works on arrays, so that a boat and a batch of a thousand decide by the same code.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -17,27 +19,75 @@ from usv_dnn_supervisor.supervisor.situation import (
     mission_plans,
 )
 
-# By how much each chance may exceed that on the mission's settings, and what it is the chance of.
+
+class Margins(NamedTuple):
+    """How bold the gate is."""
+
+    # By how much each of DNN-1's risks may exceed that on the mission's settings.
+    cut_risk: float = 0.04
+    pass_risk: float = 0.03
+    stray_risk: float = 0.008
+    frozen_risk: float = 0.04
+    worse_risk: float = 0.25
+    own_share: float = 0.9  # of the mission's risk counts: where all is risky, we must lessen it
+    # The first four are for a plan that lowers the logarithm of the error by this much. A smaller
+    # gain is worth less risk, and a larger one a little more. With 0, the gain does not count.
+    usual_gain: float = 0.4
+    # Where the next two legs are shorter than this together, one plan cuts several corners.
+    short_legs: float = 25.0  # m
+    # The most that `Forecast` may have of these two.
+    more_rudder: float = 1.5
+    more_peak: float = 0.1
+    # The way to the first waypoint is no known line, so its wheel-over is moved only for this.
+    first_peak: float = -0.25
+    # A current of this share of the speed is strong. We then leave alone a boat that we hardly
+    # know, and a turn so slow that the current would carry the boat this many metres during it.
+    strong_current: float = 0.25
+    carried: float = 5.0
+
+    def most(self, risk: str, own: Reals, boldness: Reals = 1.0) -> Reals:
+        """How large a risk may be, where it is `own` on the mission's settings."""
+        return self.own_share * own + boldness * getattr(self, risk)
+
+
 RISKS = {
-    "cut_risk": (0.04, "it might cut the corner too deep"),
-    "pass_risk": (0.025, "it might pass the waypoint further off"),
-    "stray_risk": (0.008, "the boat might stray further from its route"),
-    "frozen_risk": (0.02, "the boat would be at risk if these settings stayed"),
-    "worse_risk": (0.25, "it might well track worse"),
+    "cut_risk": "it might cut the corner too deep",
+    "pass_risk": "it might pass the waypoint further off",
+    "stray_risk": "the boat might stray further from its route",
+    "frozen_risk": "the boat would be at risk if these settings stayed",
+    "worse_risk": "it might well track worse",
 }
-OWN_SHARE = 0.9  # of the mission's own risk counts: where all is risky, we must make it less so
-WARY = 0.5  # each trouble on a voyage leaves this share of those margins
+MOST_WORTH = 1.6  # times the margins, for the largest gains
+ON_SHORT_LEGS = 0.3  # times the risk of a cut that is allowed elsewhere
+KNOWN = 0.4  # the confidence from which we know the boat
+WARY = 0.5  # each trouble on a voyage leaves this share of the margins
 MOST_TROUBLES = 3  # after so many, the rest of the voyage is left alone
 OBJECTIONS = (
     "",
     "DNN-1 gave no number",
-    *(objection for _, objection in RISKS.values()),
+    "the current is strong, and might carry the boat off while it turns",
+    *RISKS.values(),
+    "it would take much more rudder",
+    "it would raise the largest error",
     "a bad turn would be worse than on the mission's settings",
     "no gain expected",
 )
 
-# How far each candidate lies from DNN-2's plan towards the mission's: its wheel-over, and the rest.
-_RETREATS = np.array([(0, 0), (0.2, 0), (0.5, 0.15), (1, 0), (0.7, 0.5), (1, 1)])[:, [0, 1, 1, 1]]
+# The candidates, in the order in which they are tried. Each lies so far from DNN-2's plan towards
+# the mission's, in its wheel-over and in the rest, and then has its wheel-over times the last.
+_CANDIDATES = np.array(
+    [
+        (0, 0, 1),
+        (0, 0, 0.87),
+        (0.25, 0, 1),
+        (0, 0.3, 0.75),
+        (0.5, 0.15, 1),
+        (1, 0, 1),
+        (0.7, 0.5, 1),
+        (1, 1, 1),
+    ]
+)
+_RETREATS = _CANDIDATES[:, [0, 1, 1, 1]]
 
 
 def candidates(situations: Array, wishes: Array) -> Array:
@@ -47,6 +97,7 @@ def candidates(situations: Array, wishes: Array) -> Array:
     goal = np.maximum(own[..., :4], (0, MIN_LEAD, MIN_LEAD, MIN_DAMPER))
     plans: Array = np.empty((len(situations), len(_RETREATS), own.shape[-1]))
     plans[..., :4] = wished ** (1 - _RETREATS) * goal**_RETREATS
+    plans[..., 0] *= _CANDIDATES[:, 2]
     plans[..., 4] = 0.0
     plans = confine(plans, known.min_capture, known.max_capture)
     plans[:, -1] = own[:, 0]
@@ -61,13 +112,8 @@ def unchecked(situations: Array, wishes: Array) -> Array:
     return np.where(back, mission_plans(situations), candidates(situations, wishes)[:, 0])
 
 
-def most_risk(name: str, own: Reals, troubles: Reals = 0.0) -> Reals:
-    """How large a risk may be, where it is `own` on the mission's settings."""
-    return OWN_SHARE * own + WARY**troubles * RISKS[name][0]
-
-
 def objections(
-    situations: Array, own: Forecast, plans: Array, forecasts: Forecast
+    situations: Array, own: Forecast, plans: Array, forecasts: Forecast, margins: Margins
 ) -> NDArray[np.intp]:
     """For each plan, the index in `OBJECTIONS` of the first one against it; 0 if there is none.
 
@@ -75,17 +121,46 @@ def objections(
     """
     known = columns(situations[:, None])
     retunes = ~keeps_settings(plans, mission_plans(situations)[:, None])
+    most = _most_risks(known, own, forecasts, margins)
+    moves_first = (known.follows_line == 0) & (plans[..., 0] != known.capture_radius)
     against: list[Reals] = [
         np.zeros(retunes.shape, bool),
         ~np.isfinite(sum(forecasts[2:]) + np.sum(forecasts.probabilities, axis=-1)),
-        *(
-            getattr(forecasts, name) > most_risk(name, getattr(own, name), known.caution)
-            for name in RISKS
-        ),
+        np.broadcast_to(_may_be_carried_off(known, margins), retunes.shape),
+        *(getattr(forecasts, risk) > most[risk] for risk in RISKS),
+        forecasts.more_rudder > margins.more_rudder,
+        forecasts.more_peak > np.where(moves_first, margins.first_peak, margins.more_peak),
         forecasts.error_high > own.error_high,
         (forecasts.mean_error >= own.mean_error) | (retunes & (own.level <= GOOD)),
     ]
     return np.asarray(np.argmax(against, axis=0))
+
+
+def _most_risks(
+    known: Situation, own: Forecast, forecasts: Forecast, margins: Margins
+) -> dict[str, Reals]:
+    boldness = wariness = WARY**known.caution
+    if margins.usual_gain:
+        worth = np.log(own.mean_error / forecasts.mean_error) / margins.usual_gain
+        boldness = wariness * np.minimum(np.maximum(worth, 0.01), MOST_WORTH)
+    most = {
+        risk: margins.most(risk, getattr(own, risk), wariness if risk == "worse_risk" else boldness)
+        for risk in RISKS
+    }
+    short = (known.leg_after > 0) & (known.leg_out + known.leg_after < margins.short_legs)
+    most["cut_risk"] = most["cut_risk"] * np.where(short, ON_SHORT_LEGS, 1.0)
+    return most
+
+
+def _may_be_carried_off(known: Situation, margins: Margins) -> Reals:
+    """Where a boat ends up that is slow to come round in a strong current is largely chance.
+
+    No forecast is good enough there. The turn after counts too, since this one leads into it.
+    """
+    current = np.hypot(known.set_in, known.push_in)
+    turning_s = np.maximum(np.maximum(known.angle, np.abs(known.next_angle)), 1.0) / known.turn_rate
+    doubtful = (known.confidence < KNOWN) | (current * turning_s > margins.carried)
+    return (current > margins.strong_current * known.speed) & doubtful
 
 
 def stands_back(known: Situation) -> Reals:

@@ -47,6 +47,9 @@ class Forecast(NamedTuple):
     stray_risk: float = 0.0  # strays metres further from its route, or does not get there
     worse_risk: float = 0.0  # tracks this turn over a tenth worse
     frozen_risk: float = 0.0  # would be lost if we died now and these settings stayed
+    # Against this turn on the mission's settings:
+    more_rudder: float = 0.0  # added rudder travel, as a share of that in an average turn
+    more_peak: float = 0.0  # by which the largest error grows, as a share; negative if it falls
 
     def at(self, *index: int) -> "Forecast":
         """One forecast out of many."""

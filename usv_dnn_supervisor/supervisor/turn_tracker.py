@@ -80,7 +80,8 @@ class TurnTracker:
         if leg == self._leg and (leg is None or step == self._step):
             return
         moved_on = leg is not None and self._leg is not None and step > self._step
-        self._begin_stretch(self._step if moved_on else None)
+        if not (moved_on and self._leg and self._leg.repeated):
+            self._begin_stretch(self._step if moved_on else None)
         if leg is None:
             estimator.interrupt(self._state)
             self._fix = None
@@ -107,7 +108,7 @@ class TurnTracker:
             return None
         estimator.hear_fix(self._state, self._bank, fix, leg.speed)
         dt, self._fix = fix.time - (self._fix or fix).time, fix
-        if measures.past_middle(leg, fix.x, fix.y):
+        if not leg.repeated and measures.past_middle(leg, fix.x, fix.y):
             self._begin_stretch(self._step)
         if 0 < dt <= estimator.GAP_S and measures.counts_for_level(leg, fix.x, fix.y):
             self._error_sum += float(tracking_error(leg, fix.x, fix.y)) * dt

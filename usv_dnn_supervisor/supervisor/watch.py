@@ -84,8 +84,12 @@ def begin_leg(watch: Watch, leg: Leg, moved_on: bool) -> None:
     elif watch.decided:
         watch.turn_s = 0.0
     watch.leg_s = watch.aligned_s = watch.decided = watch.trouble = 0.0
-    watch.turned = watch.stalled_s = watch.swing_end = watch.swings = 0.0
     watch.trimmed_at = -math.inf
+    _forget_trouble(watch)
+
+
+def _forget_trouble(watch: Watch) -> None:
+    watch.turned = watch.stalled_s = watch.swing_end = watch.swings = 0.0
 
 
 def decision_due(watch: Watch, leg: Leg, fix: Fix, estimate: EstimatorState) -> bool:
@@ -98,13 +102,11 @@ def decision_due(watch: Watch, leg: Leg, fix: Fix, estimate: EstimatorState) -> 
         watch.leg_s += dt
         watch.turn_s += dt
         watch.turned += turned
-        ours = (watch.lead, watch.damper, watch.capture_radius) != (
-            leg.lead,
-            leg.damper,
-            leg.capture_radius,
-        )
+        held = watch.lead, watch.damper, watch.capture_radius
+        if held == (leg.lead, leg.damper, leg.capture_radius) and not watch.trimming:
+            _forget_trouble(watch)
         trouble = _trouble(watch, estimate, dt)
-        if trouble and (ours or watch.trimming) and not watch.trouble:
+        if trouble and not watch.trouble:
             watch.trouble, watch.decided = trouble, 1.0
             watch.caution += 1
             return True

@@ -14,3 +14,7 @@ float64 pass_risk    # passes a waypoint further off than allowed
 float64 stray_risk   # strays metres further from its route, or does not get there
 float64 worse_risk   # tracks this turn over a tenth worse
 float64 frozen_risk  # would be lost if the supervisor died now and these settings stayed
+
+# Against this turn on the mission's settings:
+float64 more_rudder  # added rudder travel, as a share of that in an average turn
+float64 more_peak    # by which the largest error grows, as a share; negative if it falls

@@ -7,7 +7,11 @@ import numpy as np
 
 from usv_dnn_supervisor.learning.dataset import Dataset, Recipe
 from usv_dnn_supervisor.learning.default.level_predictor import PredictorWeights, train_predictor
-from usv_dnn_supervisor.learning.default.los_estimator import EstimatorWeights, train_estimator
+from usv_dnn_supervisor.learning.default.los_estimator import (
+    EstimatorWeights,
+    Prices,
+    train_estimator,
+)
 from usv_dnn_supervisor.learning.default.reader import inputs_of, ranges_of
 from usv_dnn_supervisor.learning.default.trim_training import Learner, train_trim
 from usv_dnn_supervisor.learning.default.turns import Policy, family_turns
@@ -27,17 +31,28 @@ class Lap(NamedTuple):
     boats: float  # whose turns are labelled, as a multiple of those in the dataset
     predictor: Schedule
     estimator: Schedule
+    prices: Prices = Prices()  # that DNN-2 pays
 
 
 def _wide(steps: int, batch: int, rate: float, decay: float) -> Schedule:
     return Schedule(steps, batch, rate, decay, wide=True)
 
 
+# The earlier laps are bolder, so that DNN-1 learns of plans on both sides of the last ones.
+LAST_PRICES = Prices(
+    free_rudder=0.35,
+    excess_rudder=0.6,
+    free_peak=-0.08,
+    excess_peak=0.4,
+    cut_risk=4.0,
+    pass_risk=3.0,
+    beyond_gate=0.1,
+)
 LAPS = (
     Lap(0, (0, 0), 0, _wide(800, 384, 0.03, 0.1), Schedule(600, 256, 0.002, 0.01)),
     Lap(50, (1e-3, 7e-4), 2, _wide(1500, 512, 0.02, 0.1), _wide(800, 384, 0.01, 0.01)),
-    Lap(130, (7e-4, 4e-5), 4, _wide(2500, 512, 0.015, 0.1), _wide(1200, 512, 0.01, 0.01)),
-    Lap(0, (0, 0), 8, _wide(7000, 768, 0.012, 0.1), _wide(3000, 512, 0.01, 0.01)),
+    Lap(130, (7e-4, 4e-5), 4, _wide(2000, 640, 0.015, 0.1), _wide(1200, 512, 0.01, 0.01)),
+    Lap(0, (0, 0), 8, _wide(6500, 1024, 0.012, 0.07), _wide(3000, 512, 0.01, 0.01), LAST_PRICES),
 )
 
 
@@ -76,11 +91,10 @@ class Progress(NamedTuple):
             "trim": self.learner.trim.network(),
         }
 
-    def after_lap(
-        self, number: int, recipe: Recipe, effort: float, random: np.random.Generator
-    ) -> "Progress":
+    def after_lap(self, number: int, recipe: Recipe, effort: float, seed: int) -> "Progress":
         """One lap further."""
         lap, (predictor, estimator, learner, training, held_out) = LAPS[number], self
+        random = np.random.default_rng([seed, number])
         if lap.trim_rounds:
             wishes = as_supervisor(**self.networks()).estimator.wishes
             rates = np.linspace(*lap.trim_rates, max(round(effort * lap.trim_rounds), 1)).tolist()
@@ -96,5 +110,6 @@ class Progress(NamedTuple):
             training = Dataset.joined([training, fresh])
         predictor = train_predictor(predictor, training, lap.predictor.scaled(effort), random)
         schedule = lap.estimator.scaled(effort)
-        estimator = train_estimator(estimator, predictor, training, schedule, random)
+        random = np.random.default_rng([seed, number, 2])
+        estimator = train_estimator(estimator, predictor, training, schedule, lap.prices, random)
         return Progress(predictor, estimator, learner, training, held_out)

@@ -3,7 +3,7 @@
 A wide trunk reads the situation once, and a narrow head reads each plan against it. The logarithm
 of the mean error is modelled as logistic, with a predicted centre and width, from which the five
 levels' probabilities follow. The ends of its 90% interval are fitted as quantiles, and each risk as
-a probability. The costs, which the boat does not get, teach DNN-2.
+a probability. The costs teach DNN-2.
 """
 
 from collections.abc import Mapping
@@ -80,10 +80,12 @@ class PredictorWeights(NamedTuple):
             steps = np.eye(LEVELS - 1, LEVELS) - np.eye(LEVELS - 1, LEVELS, 1)
             shares = below @ steps.astype(np.float32) + np.eye(LEVELS, dtype=np.float32)[-1]
             risks = do.sigmoid(heads(*RISKS))
-            return do.join([shares, do.exp(heads(*metres)), heads("overreach"), risks])
+            more = do.sinh(heads("rudder_cost")), do.exp(do.sinh(heads("peak_cost"))) - 1.0
+            return do.join([shares, do.exp(heads(*metres)), heads("overreach"), risks, *more])
 
         inputs = INPUTS + PLAN_INPUTS
-        return Network(forward, inputs, (*LEVEL_OUTPUTS, *metres, "overreach", *RISKS), ranges)
+        outputs = (*LEVEL_OUTPUTS, *metres, "overreach", *RISKS, "more_rudder", "more_peak")
+        return Network(forward, inputs, outputs, ranges)
 
 
 _USUAL = np.array([-4.0 if name in RISKS else 0.0 for name in HEADS], np.float32)

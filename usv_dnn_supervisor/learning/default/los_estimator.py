@@ -18,23 +18,37 @@ from usv_dnn_supervisor.guidance.settings import Plan
 from usv_dnn_supervisor.learning.dataset import Dataset
 from usv_dnn_supervisor.learning.default.level_predictor import PredictorWeights, by_head
 from usv_dnn_supervisor.learning.default.reader import INPUTS, Columns, Reader, inputs_of
+from usv_dnn_supervisor.learning.default.turns import MARGINS
 from usv_dnn_supervisor.learning.export import JAX, Network, Operations, Tensor
 from usv_dnn_supervisor.learning.layers import Layers, Schedule, descend, new_layers, silu, through
-from usv_dnn_supervisor.supervisor import gate
 from usv_dnn_supervisor.supervisor.situation import columns
 
 WIDTHS = (128, 128, 128)
 OUTPUTS = Plan._fields[:4]
 USUAL_PLAN = np.array((5, 5, 5, 1), np.float32)
 
-# What each is worth against the tracking error, share for share.
-PRICES = {"error_cost": 1.0, "rudder_cost": 0.03, "time_cost": 0.05}
-# No boat is to pay for the average with its rudder, or with a wider overshoot. Beyond so much
-# more than on the mission's settings, each costs this as well.
-SURCHARGES = {"rudder_cost": (0.25, 0.15), "peak_cost": (0.0, 0.2)}
-RISK_PRICES = {"cut_risk": 1.0, "pass_risk": 1.0, "stray_risk": 3.0, "frozen_risk": 1.0}
-# And for each factor of e by which a risk is above this share of what the gate would pass:
-GATE_SHARE, GATE_PRICE = 0.6, 0.12
+
+class Prices(NamedTuple):
+    """What each is worth against the tracking error, share for share."""
+
+    rudder: float = 0.01
+    time: float = 0.05
+    # No boat is to pay for the average with its rudder. Beyond so much more travel than on the
+    # mission's settings, it costs the second as well.
+    free_rudder: float = 0.4
+    excess_rudder: float = 0.45
+    # The same for the logarithm of the largest error.
+    free_peak: float = 0.0
+    excess_peak: float = 0.1
+    cut_risk: float = 1.5
+    pass_risk: float = 1.5
+    stray_risk: float = 5.0
+    frozen_risk: float = 1.0
+    # For each factor of e by which a risk is above what the gate would easily pass.
+    beyond_gate: float = 0.06
+
+
+EASILY = 0.6  # of what the gate would just pass
 
 
 class EstimatorWeights(NamedTuple):
@@ -62,14 +76,18 @@ def _beyond(value: Tensor, limit: Tensor, sharpness: float) -> Tensor:
     return jax.nn.softplus(sharpness * (value - limit)) / sharpness
 
 
-def _cost(ours: dict[str, Tensor], own: dict[str, Tensor]) -> Tensor:
-    cost = sum(price * ours[name] for name, price in PRICES.items())
-    for name, (free, price) in SURCHARGES.items():
-        cost += price * _beyond(ours[name], free, 12)
-    for name, price in RISK_PRICES.items():
-        cost += price * jax.nn.sigmoid(ours[name])
-        passes = GATE_SHARE * gate.most_risk(name, jax.nn.sigmoid(own[name]))
-        cost += GATE_PRICE * _beyond(ours[name], jax.scipy.special.logit(passes), 3)
+def _cost(ours: dict[str, Tensor], own: dict[str, Tensor], prices: Prices) -> Tensor:
+    cost = (
+        ours["error_cost"]
+        + prices.time * ours["time_cost"]
+        + prices.rudder * ours["rudder_cost"]
+        + prices.excess_rudder * _beyond(ours["rudder_cost"], prices.free_rudder, 12)
+        + prices.excess_peak * _beyond(ours["peak_cost"], prices.free_peak, 12)
+    )
+    for name in ("cut_risk", "pass_risk", "stray_risk", "frozen_risk"):
+        cost += getattr(prices, name) * jax.nn.sigmoid(ours[name])
+        passes = EASILY * MARGINS.most(name, jax.nn.sigmoid(own[name]))
+        cost += prices.beyond_gate * _beyond(ours[name], jax.scipy.special.logit(passes), 3)
     return cost
 
 
@@ -78,6 +96,7 @@ def train_estimator(
     predictor: PredictorWeights,
     data: Dataset,
     schedule: Schedule,
+    prices: Prices,
     random: np.random.Generator,
 ) -> EstimatorWeights:
     """Fits it further to the predictor's opinion of these turns."""
@@ -90,7 +109,8 @@ def train_estimator(
         # Outside the envelope there is no gradient, so a plan is drawn back to its edge.
         outside = jnp.log(wished / jax.lax.stop_gradient(settings.clip(0.1)))
         return (
-            _cost(by_head(raw[:, 0]), by_head(raw[:, 1])).mean() + 0.1 * jnp.square(outside).mean()
+            _cost(by_head(raw[:, 0]), by_head(raw[:, 1]), prices).mean()
+            + 0.1 * jnp.square(outside).mean()
         )
 
     rows = np.flatnonzero(columns(data.situations).may_retune)

@@ -24,7 +24,7 @@ ERROR_SHARE, ERROR_SHARE_ALONE, LINE_SHARE = 0.35, 0.5, 0.45
 RUDDER_PRICE, LINE_RUDDER_PRICE = 0.12, 0.02
 TIME_PRICE = 0.1
 # For each metre beyond what is allowed, less a margin, up to so many metres.
-FINES = {"pass": (30.0, 0.1, 1.2), "cut": (30.0, 0.1, 1.2), "peak": (4.0, -0.5, 20.0)}
+FINES = {"pass": (40.0, 0.1, 1.0), "cut": (40.0, 0.15, 1.0), "peak": (4.0, -0.5, 20.0)}
 STUCK_FINE = 100.0
 MOST_A_STEP = 150.0
 
@@ -54,7 +54,9 @@ def _prices(fleet: Fleet, stock: Stock) -> dict[str, Array]:
     return {
         "error_sum": 1 / error,
         "line_error": 1 / (LINE_SHARE * rate("line_error", "line_s", 0.1) + 0.3 * error),
-        "rudder_travel": RUDDER_PRICE * spent.clip(0.7, 2) / rate("rudder_travel", "scored_s", 0.3),
+        "rudder_travel": RUDDER_PRICE
+        * spent.clip(0.8, 2) ** 2.3
+        / rate("rudder_travel", "scored_s", 0.3),
         "line_rudder": LINE_RUDDER_PRICE / rate("line_rudder", "line_s", 0.3),
         "time": np.full(len(fleet), TIME_PRICE),
     }

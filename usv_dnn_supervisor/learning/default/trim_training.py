@@ -70,7 +70,8 @@ class Learner(NamedTuple):
 
         fleet.sail(lambda _, turns: gate.unchecked(turns, Rule().plans(turns)), by_rule)
         rows = np.concatenate(met)
-        return cls(TrimWeights.new(rows[np.argsort(rows.sum(axis=1))][::3], random))
+        order = np.argsort(rows.sum(axis=1))  # the threads' own order is left to chance
+        return cls(TrimWeights.new(rows[order][::3], random))
 
 
 def _fleets(recipe: Recipe, boats: int, random: np.random.Generator) -> Iterator[tuple[Fleet, Any]]:

@@ -41,7 +41,20 @@ SCATTER = np.outer((1.5, 0.9, 0.45), (0.3, 0.5, 0.5, 1.0))
 TRIALS, DYING_TRIALS = 3 + len(SCATTER), 4
 DYING_SHARE = 0.5  # of the turns, whose first trials are sailed again with our computer dying
 # A risk's label rises from 0 to 1 between so many metres beyond what the stock voyage allows.
-TOO_FAR, STRAYS, LOST = (0.0, 0.5), (1.5, 5.0), (6.0, 15.0)
+TOO_FAR, STRAYS, LOST = (0.1, 0.5), (1.5, 5.0), (6.0, 15.0)
+
+
+# The gate in training. It has none of the extra cautions, so that DNN-1 also sees those turns.
+MARGINS = gate.Margins(
+    *(0.04, 0.025, 0.008, 0.03, 0.25),
+    own_share=0.9,
+    usual_gain=0.0,
+    short_legs=0.0,
+    first_peak=math.inf,
+    more_rudder=math.inf,
+    more_peak=math.inf,
+    strong_current=math.inf,
+)
 
 
 class Policy(NamedTuple):
@@ -55,7 +68,7 @@ class Policy(NamedTuple):
     @classmethod
     def of(cls, supervisor: Supervisor) -> "Policy":
         """A model's, with all three networks."""
-        trim = supervisor.trim
+        trim, supervisor.margins = supervisor.trim, MARGINS
         assert trim
         return cls(supervisor.estimator.wishes, supervisor.decide_all, lambda _, s: trim.trims(s))
 

@@ -32,6 +32,7 @@ OWN_HULL_SHARE = 0.4
 TRIM_ALONE_SHARE = 0.3  # of the voyages with trim
 TUNING_TRIES = 25
 _HARD = (*CONDITIONS.values(), *ALSO_TRAINED, *ALSO_TRAINED)
+_WEIGHTS = [condition.weight for condition in _HARD]
 
 
 def _own_boat(random: Random, own: Sequence[Cruising]) -> Cruising:
@@ -54,7 +55,8 @@ def _draw(random: Random, own: Sequence[Cruising]) -> tuple[Condition, Scenario,
     if own and random.random() < OWN_HULL_SHARE:
         condition, cruising = Condition(), _own_boat(random, own)
     else:
-        condition = Condition() if random.random() < ORDINARY_SHARE else random.choice(_HARD)
+        [hard] = random.choices(_HARD, _WEIGHTS)
+        condition = Condition() if random.random() < ORDINARY_SHARE else hard
         cruising = _with_flaws(random, condition.boat(random))
     return condition, *draw_pair(random, condition, cruising)
 

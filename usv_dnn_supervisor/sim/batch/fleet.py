@@ -84,19 +84,30 @@ def _write_row(row: Record, state: Record, first_leg: int) -> None:
 
 
 @inner
-def _log_stretches(voyage: Record, state: Record, results: Records, leg: int, ended: bool) -> None:
-    """Writes what is known of a leg's turn and of the one before, when the boat leaves the leg."""
-    now = results[leg if state.past_middle or ended else leg - 1]
-    if state.past_middle or ended or leg > voyage.first_leg:
+def _turn_of(voyage: Record, legs: Records, leg: int) -> int:
+    """The leg whose turn is at the end of this one: the first, where a waypoint is repeated."""
+    while leg > voyage.first_leg and legs[leg].repeated:
+        leg -= 1
+    return leg
+
+
+@inner
+def _log_stretches(
+    voyage: Record, state: Record, legs: Records, results: Records, leg: int, ended: bool
+) -> None:
+    """Writes what is known of the present turn and of the one before, as the boat leaves a leg."""
+    turn = _turn_of(voyage, legs, leg if state.past_middle or ended else leg - 1)
+    if turn >= voyage.first_leg:
+        now = results[turn]
         now.mean_error, now.cut, now.peak = step.stretch_error(state), state.cut, state.peak
+    if turn > voyage.first_leg:
+        before = results[_turn_of(voyage, legs, turn - 1)]
+        before.mean_error = state.last_stretch
+        before.cut, before.peak = state.last_cut, state.last_peak
     if leg > voyage.first_leg:
-        before = results[leg - 1]
-        before.closest = state.closest_left if ended else state.closest_behind
-        if state.past_middle or ended:
-            before.mean_error = state.last_stretch
-            before.cut, before.peak = state.last_cut, state.last_peak
+        results[leg - 1].closest = state.closest_left if ended else state.closest_behind
     if ended:
-        now.closest = state.closest_behind
+        results[leg].closest = state.closest_behind
 
 
 @inner
@@ -113,10 +124,10 @@ def _advance(
         voyage.next_tick += 1
     halfway = voyage.to_middle and state.past_middle and state.leg == voyage.last_leg
     if event in (step.MOVED_ON, step.FINISHED):
-        _log_stretches(voyage, state, results, state.leg - (event == step.MOVED_ON), True)
+        _log_stretches(voyage, state, legs, results, state.leg - (event == step.MOVED_ON), True)
         voyage.over = event == step.FINISHED or state.leg > voyage.last_leg
     elif event == step.TIME_UP or halfway:
-        _log_stretches(voyage, state, results, state.leg, False)
+        _log_stretches(voyage, state, legs, results, state.leg, False)
         voyage.over = True
     return event
 

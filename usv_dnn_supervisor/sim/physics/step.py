@@ -86,7 +86,7 @@ def _helm(setup: Record, state: Record, legs: Records) -> int:
     if _reached(setup, state, leg):
         state.closest_left, state.closest_behind = state.closest_behind, state.closest_ahead
         state.closest_ahead = distance(state.x, state.y, leg.next_x, leg.next_y)
-        if not state.past_middle:
+        if not (state.past_middle or leg.repeated):
             _begin_stretch(state)
         state.past_middle = False
         if leg.last:
@@ -109,10 +109,10 @@ def _score(state: Record, leg: Record, dt: float) -> None:
     x, y = state.x, state.y
     state.closest_ahead = min(state.closest_ahead, distance(x, y, leg.end_x, leg.end_y))
     state.closest_behind = min(state.closest_behind, distance(x, y, leg.start_x, leg.start_y))
-    if not state.past_middle and measures.past_middle(leg, x, y):
+    if not (state.past_middle or leg.repeated) and measures.past_middle(leg, x, y):
         _begin_stretch(state)
-    if not leg.repeated:
-        state.cut = max(state.cut, measures.corner_cut(leg, state.past_middle, x, y))
+    ahead = state.past_middle or leg.repeated
+    state.cut = max(state.cut, measures.corner_cut(leg, ahead, x, y))
     if not leg.follows_line:
         return
     state.error = error = tracking_error(leg, x, y)

@@ -157,17 +157,19 @@ class Condition(NamedTuple):
     profile: str = "none"  # or `own` or `other`
     tuned: bool = False  # the mission gets the best settings that a search finds
     dies: bool = False  # our computer does, at a random moment
+    weight: float = 1.0  # in training
 
 
 CONDITIONS = {
-    "the family": Condition(),
+    "the family": Condition(weight=0),
     "stalls in turns, current of 30 to 60%": Condition(
         _in_current(0.3, 0.6),
         _stalling_boat,
         lambda random: (Boat(), round(random.uniform(1, 1.5), 1)),
+        weight=4,
     ),
     "slip radius 0, capture radius 2 m": Condition(_with_no_slip(2, 2)),
-    "current of 50 to 90%": Condition(_in_current(0.5, 0.9)),
+    "current of 50 to 90%": Condition(_in_current(0.5, 0.9), weight=2),
     "length wrong by 2 to 3 times": Condition(_with_wrong_length),
     "another boat's profile": Condition(profile="other"),
     "own profile, half the speed": Condition(_at_speed(0.5, 0.5), profile="own"),
@@ -181,8 +183,8 @@ CONDITIONS = {
     "legs of 2 to 10 m": Condition(_on_short_legs),
     "repeated waypoints": Condition(_with_repeats),
     "turns of 180 degrees": Condition(_to_and_fro),
-    "lanes closer than the slip radius": Condition(_on_close_lanes),
-    "our computer dies": Condition(dies=True),
+    "lanes closer than the slip radius": Condition(_on_close_lanes, weight=2),
+    "our computer dies": Condition(dies=True, weight=0),
 }
 # Training also has those two kinds of boat on ordinary days, and any boat off its usual speed.
 ALSO_TRAINED = (

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from usv_dnn_supervisor.guidance.behaviour import Behaviour, helm_course
 from usv_dnn_supervisor.guidance.geometry import wrap
-from usv_dnn_supervisor.guidance.measures import inside_cut
+from usv_dnn_supervisor.guidance.measures import inside_cut, tracking_error
 from usv_dnn_supervisor.guidance.trim import MAX_TRIM, Trim, advised_course
 
 metres, angles = st.floats(-100, 100), st.floats(-math.pi, math.pi)
@@ -40,3 +40,9 @@ def test_advice_is_within_30_degrees_of_the_helms_own_course(x, y, lead, crab, c
     own = helm_course(leg, x, y, 8.0, 1.0)
     advice = advised_course(leg, x, y, own, Trim(lead, crab, correction), last)
     assert abs(wrap(advice - own)) < MAX_TRIM
+
+
+@pytest.mark.parametrize("step", [2, 3, 4])
+def test_a_boat_on_the_leg_in_has_no_error_however_often_the_waypoint_is_repeated(step):
+    route = Behaviour("any", ((0, 0), *[(100, 0)] * 3, (100, 100)), 2.0)
+    assert tracking_error(route.leg(step, (-50, 0)), 88.0, 0.0) == pytest.approx(0, abs=1e-6)

@@ -22,9 +22,9 @@ _MOST_REPEATS = 32  # that are looked past
 class Leg(NamedTuple):
     """The active leg runs from `start` to `end`. Flat, so that compiled code can take it.
 
-    Where the route has no such point, `before` repeats `start`, and `next` and `after` repeat the
-    point before them. Those five are the helm's own points, repeats included. `behind`, `from` and
-    `out` leave the repeats out: the corner ahead is from-end-out, and the last was behind-from-end.
+    `start`, `end`, `next` and `after` are the helm's own points, repeats included. The others leave
+    the repeats out: the corner ahead is from-end-out, and the last was behind-from-end. `before` is
+    `behind` if that leg was followed. Where the route has no such point, the nearest is repeated.
     """
 
     before_x: float
@@ -105,22 +105,22 @@ class Behaviour:
         def waypoint(at: int) -> Point:
             return origin if at < 0 else points[int(min(at, last)) % len(points)]
 
-        def corners(way: int, count: int) -> list[Point]:
-            """The next so many points ahead (1) or astern (-1), without repeats."""
-            found = [end]
+        def corners(way: int, count: int) -> list[int]:
+            """The steps of the next so many points ahead (1) or astern (-1), without repeats."""
+            found = [step]
             for at in range(step + way, step + way * _MOST_REPEATS, way):
-                if math.dist(point := waypoint(at), found[-1]) > SAME_POINT:
-                    found.append(point)
+                if math.dist(waypoint(at), waypoint(found[-1])) > SAME_POINT:
+                    found.append(at)
                 if len(found) > count or not -1 < at < last:
                     break
             return (found + found[-1:] * count)[1 : count + 1]
 
-        start, end = waypoint(step - 1), waypoint(step)
-        (came_from, behind), (out, onward, beyond) = corners(-1, 2), corners(1, 3)
+        start, end, astern = waypoint(step - 1), waypoint(step), corners(-1, 2)
+        came_from, behind, out, onward, beyond = map(waypoint, astern + corners(1, 3))
         # Without `lead_to_start` the way to the first waypoint is no leg to be near to.
-        before = step - 2 if self.lead_to_start or step != 1 else 0
+        before = behind if self.lead_to_start or astern[1] >= 0 else came_from
         return Leg(
-            *(*waypoint(before), *start, *end, *waypoint(step + 1), *waypoint(step + 2)),
+            *(*before, *start, *end, *waypoint(step + 1), *waypoint(step + 2)),
             self.speed,
             *self.settings,
             self.slip_radius,

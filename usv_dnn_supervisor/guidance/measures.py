@@ -26,10 +26,13 @@ GOOD = 1  # a turn that is expected at this level is left alone
 
 
 def tracking_error(leg: Leg, x: Reals, y: Reals) -> Reals:
-    """The distance to the nearest of the active leg, the one before and the one after."""
-    before = distance_to_leg(leg.before_x, leg.before_y, leg.start_x, leg.start_y, x, y)
-    active = distance_to_leg(leg.start_x, leg.start_y, leg.end_x, leg.end_y, x, y)
-    after = distance_to_leg(leg.end_x, leg.end_y, leg.next_x, leg.next_y, x, y)
+    """The distance to the nearest of the active leg, the one before and the one after.
+
+    The repeat of a waypoint is no leg.
+    """
+    before = distance_to_leg(leg.before_x, leg.before_y, leg.from_x, leg.from_y, x, y)
+    active = distance_to_leg(leg.from_x, leg.from_y, leg.end_x, leg.end_y, x, y)
+    after = distance_to_leg(leg.end_x, leg.end_y, leg.out_x, leg.out_y, x, y)
     return np.minimum(active, np.minimum(before, after))
 
 

@@ -1,6 +1,6 @@
 # The leg that the helm is on, from start to end, with its neighbours. Positions are in metres in
-# the mission's frame. Where the route has no such point, before repeats start, and next and after
-# repeat the point before them.
+# the mission's frame. Where the route has no such point, the nearest is repeated. before is the
+# same as behind, below, if that leg was followed.
 
 float64 before_x
 float64 before_y

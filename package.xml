@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>usv_dnn_supervisor</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Predicts how a MOOS-IvP boat will track each turn, and retunes its helm.</description>
   <maintainer email="maintainers@example.invalid">The usv_dnn_supervisor maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -52,7 +52,7 @@ def shared(folder: str) -> tuple[str, list[str]]:
 
 setup(
     name=NAME,
-    version="0.1.0",
+    version="0.2.0",
     description="Predicts how a MOOS-IvP boat will track each turn, and retunes its helm.",
     license="Apache-2.0",
     python_requires=">=3.10",

@@ -5,6 +5,7 @@ turns at once through `Supervisor.decide_all`.
 """
 
 import math
+from collections.abc import Sequence
 from copy import copy
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from usv_dnn_supervisor.guidance.envelope import RETUNING, Permissions
-from usv_dnn_supervisor.guidance.geometry import Array
+from usv_dnn_supervisor.guidance.geometry import Array, Reals
 from usv_dnn_supervisor.guidance.measures import GOOD
 from usv_dnn_supervisor.guidance.settings import Plan
 from usv_dnn_supervisor.supervisor import gate
@@ -56,23 +57,34 @@ class Decision(NamedTuple):
 
 def assess(predictor: LevelPredictor, situation: Situation) -> Assessment:
     """DNN-1 forecasts the turn on the mission's settings."""
-    situation = situation._replace(may_trim=situation.may_trim * predictor.knows_trim)
-    forecast = predictor.forecast(situation, Plan.holding(situation.settings))
+    return _assess_each(predictor, [situation])[0]
+
+
+def _assess_each(predictor: LevelPredictor, situations: Sequence[Situation]) -> list[Assessment]:
+    if not predictor.knows_trim:
+        situations = [situation._replace(may_trim=0.0) for situation in situations]
+    rows = np.array(situations)
+    forecasts = predictor.forecasts(rows, mission_plans(rows)[:, None]).each(0)
+    strange: Reals = predictor.outside(rows).any(axis=1)
+    return [
+        Assessment(turn, own, _why_leave(turn, own, predictor.out_of_range(turn) if odd else ""))
+        for turn, own, odd in zip(situations, forecasts, strange, strict=True)
+    ]
+
+
+def _why_leave(situation: Situation, forecast: Forecast, out_of_range: str) -> str:
     if situation.trouble:
-        leave = f"the boat {TROUBLES[int(situation.trouble)]} on our settings"
-    elif gate.stands_back(situation):
-        leave = "the boat has been in trouble on our settings too often on this voyage"
-    elif not math.isfinite(sum(situation)):
-        leave = "the boat estimate is not a number"
-    elif situation.lead <= 0 and not situation.may_trim:
-        leave = "the behaviour has no lead"
-    elif not math.isfinite(sum(forecast.probabilities) + sum(forecast[2:])):
-        leave = "DNN-1 gave no number"
-    elif forecast.level <= GOOD and not situation.may_trim:
-        leave = predictor.out_of_range(situation) or f"level {GOOD} is good enough"
-    else:
-        leave = predictor.out_of_range(situation)
-    return Assessment(situation, forecast, leave)
+        return f"the boat {TROUBLES[int(situation.trouble)]} on our settings"
+    if gate.stands_back(situation):
+        return "the boat has been in trouble on our settings too often on this voyage"
+    if not math.isfinite(sum(situation)):
+        return "the boat estimate is not a number"
+    if situation.lead <= 0 and not situation.may_trim:
+        return "the behaviour has no lead"
+    if not math.isfinite(sum(forecast.probabilities) + sum(forecast[2:])):
+        return "DNN-1 gave no number"
+    good = forecast.level <= GOOD and not situation.may_trim
+    return out_of_range or (f"level {GOOD} is good enough" if good else "")
 
 
 def decide(proposal: Proposal) -> Decision:
@@ -114,24 +126,54 @@ class Supervisor:
 
     def __call__(self, situation: Situation) -> Decision:
         """The decision for one turn."""
-        return decide(self.propose(assess(self.predictor, situation)))
+        return self.decide_each([situation])[0]
+
+    def decide_each(
+        self, situations: Sequence[Situation], *, shadow: bool = False
+    ) -> list[Decision]:
+        """The same for many. In `shadow` mode each keeps the mission's settings."""
+        made = map(decide, self._propose_each(_assess_each(self.predictor, situations)))
+        if not shadow:
+            return list(made)
+        return [
+            one._replace(
+                plan=Plan.holding(turn.settings), retune=False, forecast=one.mission_forecast
+            )
+            for one, turn in zip(made, situations, strict=True)
+        ]
 
     def propose(self, assessment: Assessment) -> Proposal:
         """DNN-2's plan, drawn back towards the mission's until the gate has nothing against it."""
-        situation, own, leave = assessment
-        rows = np.array([situation._replace(may_trim=situation.may_trim * bool(self.trim))])
-        leave = leave or self.estimator.out_of_range(situation)
-        if not leave:
-            wishes = self.estimator.wishes(rows)
-            leave = "" if np.isfinite(wishes).all() else "DNN-2 gave no number"
-        if leave:
-            return Proposal(assessment, Plan.holding(situation.settings), own, leave)
-        plans = gate.candidates(rows, wishes)
-        forecasts = self.predictor.forecasts(rows, plans)
-        [against] = gate.objections(rows, own, plans, forecasts, self.margins)
-        first = int(np.argmax(against == 0))
-        plan, forecast = Plan(*plans[0, first].tolist()), forecasts.at(0, first)
-        return Proposal(assessment, plan, forecast, gate.OBJECTIONS[against[first]])
+        return self._propose_each([assessment])[0]
+
+    def _propose_each(self, assessments: Sequence[Assessment]) -> list[Proposal]:
+        rows = np.array([assessment.situation for assessment in assessments])
+        rows[:, Situation._fields.index("may_trim")] *= bool(self.trim)
+        own = Forecast._make(
+            np.array(field)[:, None]
+            for field in zip(*(a.forecast for a in assessments), strict=True)
+        )
+        wishes = self.estimator.wishes(rows)
+        with np.errstate(all="ignore"):  # what is not a number is named below
+            plans = gate.candidates(rows, wishes)
+            forecasts = self.predictor.forecasts(rows, plans)
+            against = gate.objections(rows, own, plans, forecasts, self.margins)
+        first = np.argmax(against == 0, axis=1)
+        strange: Reals = self.estimator.outside(rows).any(axis=1)
+        numbers: Reals = np.isfinite(wishes).all(axis=1)
+        proposals = []
+        for at, forecast in enumerate(forecasts.each(first)):
+            situation, mission, leave = assessment = assessments[at]
+            leave = leave or (self.estimator.out_of_range(situation) if strange[at] else "")
+            if leave := leave or ("" if numbers[at] else "DNN-2 gave no number"):
+                plan, forecast = Plan.holding(situation.settings), mission  # noqa: PLW2901
+            else:
+                plan, leave = (
+                    Plan(*plans[at, first[at]].tolist()),
+                    gate.OBJECTIONS[against[at, first[at]]],
+                )
+            proposals.append(Proposal(assessment, plan, forecast, leave))
+        return proposals
 
     def decide_all(self, situations: Array) -> Array:
         """For rows of situations, the rows of the plans that the three steps would give."""
@@ -156,8 +198,3 @@ class Supervisor:
             rows, first = rows[passed.any(axis=1)], passed.argmax(axis=1)[passed.any(axis=1)]
             chosen[rows], open_[rows] = tried[rows, first], False
         return chosen
-
-    def in_shadow(self, situation: Situation) -> Decision:
-        """In shadow mode the turn is forecast, and keeps the mission's settings."""
-        made, plan = self(situation), Plan.holding(situation.settings)
-        return made._replace(plan=plan, retune=False, forecast=made.mission_forecast)

@@ -51,10 +51,11 @@ class Forecast(NamedTuple):
     more_rudder: float = 0.0  # added rudder travel, as a share of that in an average turn
     more_peak: float = 0.0  # by which the largest error grows, as a share; negative if it falls
 
-    def at(self, *index: int) -> "Forecast":
-        """One forecast out of many."""
-        level, probabilities, *rest = (np.asarray(field)[index].tolist() for field in self)
-        return Forecast(level, tuple(probabilities), *rest)
+    def each(self, plans: int | NDArray[np.intp]) -> list["Forecast"]:
+        """Out of many, for each situation the forecast of its plan of this index."""
+        rows = np.arange(len(np.asarray(self.level)))
+        fields = (np.asarray(field)[rows, plans].tolist() for field in self)
+        return [Forecast(level, tuple(p), *rest) for level, p, *rest in zip(*fields, strict=True)]
 
 
 def model_directory(model: str | Path) -> Path:
@@ -159,7 +160,7 @@ class LevelPredictor(_Network):
 
     def forecast(self, situation: Situation, plan: Plan) -> Forecast:
         """The forecast for one plan."""
-        return self.forecasts(np.array([situation]), np.array([[plan]])).at(0, 0)
+        return self.forecasts(np.array([situation]), np.array([[plan]])).each(0)[0]
 
 
 def _without_risks(given: dict[str, Array], known: Situation, plan: Plan) -> dict[str, Array]:

@@ -59,15 +59,16 @@ def sail(
     if supervisor is None:
         fleet.sail_alone()
     else:
-        decide = supervisor.in_shadow if shadow else supervisor
 
         def plans(voyages: Indices, situations: Array) -> Array:
-            for i, row in zip(voyages.tolist(), situations.tolist(), strict=True):
-                state, situation = fleet.states[i], Situation(*row)
-                decided[i].append(
-                    (int(state["leg"]), float(state["time"]), situation, decide(situation))
-                )
-            return np.array([decided[i][-1][-1].plan for i in voyages.tolist()])
+            turns = list(map(Situation._make, situations.tolist()))
+            decisions = supervisor.decide_each(turns, shadow=shadow)
+            legs, times = (fleet.states[name][voyages].tolist() for name in ("leg", "time"))
+            for i, made in zip(
+                voyages.tolist(), zip(legs, times, turns, decisions, strict=True), strict=True
+            ):
+                decided[i].append(made)
+            return np.array([decision.plan for decision in decisions])
 
         fleet.equip(supervisor.permissions, profiles)
         fleet.sail(plans, trims_of(supervisor))

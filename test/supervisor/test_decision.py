@@ -150,6 +150,15 @@ def test_the_first_waypoint_keeps_its_wheel_over_unless_the_gain_is_clear(superv
     assert clear(first).plan.capture_radius == 9
 
 
+@pytest.mark.parametrize(("to_go", "trim"), [(100.0, 1), (40.0, 0)])
+def test_a_long_straight_is_trimmed_though_its_turn_may_not_be(supervisor, turn, to_go, trim):
+    def judge(plan):
+        return {"mean_error": 2 - plan.trim, "pass_risk": 0.5 * plan.trim}
+
+    made = told(supervisor, Plan(9, 3, 3, 1), judge)(turn._replace(may_trim=1.0, to_go=to_go))
+    assert made.plan == Plan.holding(turn.settings)._replace(trim=trim)
+
+
 def test_trouble_makes_the_gate_stricter(supervisor, turn):
     slightly = told(supervisor, Plan(7, 3, 3, 1), shorter_is_better(worse_risk=0.15))
     assert slightly(turn).retune and not slightly(turn._replace(caution=1.0)).retune

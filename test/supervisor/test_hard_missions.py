@@ -13,7 +13,7 @@ from usv_dnn_supervisor.sim.batch.sailing import supervise
 from usv_dnn_supervisor.sim.batch.stock import Stock
 from usv_dnn_supervisor.sim.scenarios.boat import Boat, SimMarine
 from usv_dnn_supervisor.sim.scenarios.hull_files import load_boat
-from usv_dnn_supervisor.sim.scenarios.missions import COMMONEST, TABLE_1
+from usv_dnn_supervisor.sim.scenarios.missions import COMMONEST, TABLE_1, route_of, survey
 from usv_dnn_supervisor.sim.scenarios.scenario import Scenario, Sea, Start
 from usv_dnn_supervisor.supervisor.decision import Supervisor
 
@@ -57,10 +57,21 @@ def test_the_boat_is_no_worse_off_than_on_stock(name, retune, trim):
     supervise(fleet, supervisor)
     ours, theirs = fleet.states, stock.states
     assert theirs["finished"].all() and ours["finished"].all()
+    beyond = np.nanmax(stock.excess(fleet))
     further = ours["max_error"].max() - theirs["max_error"].max()
     means = [(states["error_sum"] / states["scored_s"]).mean() for states in (ours, theirs)]
     if name == "repeated waypoints" and not retune:
-        assert further < 5  # a miss that docs/benchmark.md states
+        assert further < 5 and beyond < 1  # a miss that docs/benchmark.md states
     else:
-        assert further <= 0.5 and means[0] <= 1.05 * means[1]
+        assert further <= 0.5 and beyond <= 0.5 and means[0] <= 1.05 * means[1]
+
+
+def test_a_survey_whose_cross_legs_are_skipped_is_held_on_every_lane():
+    lanes = Behaviour("lanes", route_of([(0, 30), *survey(4, 150, 10)]), 1.5, Settings(8, 1, 2), 15)
+    fleet = Fleet([Scenario(load_boat("otter")[0], lanes, sea=Sea(0, 0.4))])
+    supervisor = Supervisor().permitted(trim=True)
+    fleet.equip(supervisor.permissions)
+    stock = Stock(fleet)
+    supervise(fleet, supervisor)
+    assert fleet.states["line_error"] / fleet.states["line_s"] < 0.2
     assert np.nanmax(stock.excess(fleet)) <= 0.5

@@ -52,3 +52,17 @@ def test_a_leg_that_the_helm_will_skip_is_part_of_the_turn_before():
         if situation := tracker.hear_fix(Fix(tick / 4, x, 0.0, 0.0, 2.0)):
             decided.append((step, situation.leg_out, situation.next_angle))
     assert decided == [(1, 10, pytest.approx(math.pi / 2))]
+
+
+@pytest.mark.parametrize(
+    ("held", "trimming", "count"), [(MISSION, True, 2), (MISSION, False, 1), (OURS, True, 1)]
+)
+def test_a_straight_that_is_only_trimmed_is_decided_again_before_its_turn(held, trimming, count):
+    tracker, to_go = TurnTracker(4.0), []
+    tracker.follow(ROUTE.leg(1, (0, 0)), 1)
+    tracker.hear_helm(held, trimming=trimming)
+    for tick in range(220):
+        tracker.hear_order(tick / 4, 0.0)
+        if situation := tracker.hear_fix(Fix(tick / 4, 780 + tick / 2, 0.0, 0.0, 2.0)):
+            to_go.append(situation.to_go)
+    assert to_go == [100, 35][:count]

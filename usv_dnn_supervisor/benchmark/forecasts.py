@@ -29,8 +29,8 @@ def sail_forecasting(fleet: Fleet, supervisor: Supervisor, *, shadow: bool = Fal
     decide = mission_plans if shadow else supervisor.decide_all
     turns = sail_choosing(fleet, lambda due: decide(due.situations), trims_of(supervisor))
     errors = fleet.results["mean_error"][turns.legs]
-    # A turn that is handed back after trouble is judged by the forecast that was first made of it.
-    kept = np.isfinite(errors) & (columns(turns.situations).trouble == 0)
+    # A turn that is decided again is judged by the forecast that was first made of it.
+    kept = np.isfinite(errors) & (np.diff(turns.legs, prepend=-1) > 0)
     situations, errors = turns.situations[kept], errors[kept]
     plans = decide(situations)
     forecast = supervisor.predictor.forecasts(situations, plans[:, None])

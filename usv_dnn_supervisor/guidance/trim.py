@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from usv_dnn_supervisor.guidance.behaviour import Leg
-from usv_dnn_supervisor.guidance.geometry import clamp, cross_track, wrap
+from usv_dnn_supervisor.guidance.geometry import Reals, clamp, cross_track, wrap
 
 MAX_TRIM = math.radians(30)  # from the helm's own course
 WEIGHT = 0.1  # the trim behaviour's `pwt`, as a share of the waypoint behaviour's
@@ -33,3 +33,11 @@ def advised_course(leg: Leg, x: float, y: float, own: float, trim: Trim, last: f
     if not math.isnan(last) and abs(wrap(course - last)) < _STICKING:
         return last
     return wrap(math.radians(math.floor(math.degrees(course) + 0.5)))
+
+
+def letting_go(lead: Reals, capture_radius: Reals, speed: Reals) -> Reals:
+    """How far before a waypoint trim must stop, for the boat to turn there as it would without us.
+
+    That leaves it the way to fall back onto the mission's own track.
+    """
+    return capture_radius + 2.5 * abs(lead) + 5.0 * speed

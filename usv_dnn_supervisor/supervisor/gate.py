@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from usv_dnn_supervisor.guidance.envelope import MIN_DAMPER, MIN_LEAD, confine
 from usv_dnn_supervisor.guidance.geometry import Array, Reals
 from usv_dnn_supervisor.guidance.measures import GOOD
+from usv_dnn_supervisor.guidance.trim import letting_go
 from usv_dnn_supervisor.supervisor.networks import Forecast
 from usv_dnn_supervisor.supervisor.situation import (
     Situation,
@@ -33,6 +34,11 @@ class Margins(NamedTuple):
     # The first four are for a plan that lowers the logarithm of the error by this much. A smaller
     # gain is worth less risk, and a larger one a little more. With 0, the gain does not count.
     usual_gain: float = 0.4
+    # Trim alone may hold a straight of so many seconds whatever it would do in the turn, since that
+    # is decided again when it comes near; but not on a boat whose risks are greater than these.
+    straight_s: float = 10.0
+    straight_cut: float = 0.2
+    straight_stray: float = 0.04
     # Where the next two legs are shorter than this together, one plan cuts several corners.
     short_legs: float = 25.0  # m
     # The most that `Forecast` may have of these two.
@@ -122,6 +128,11 @@ def objections(
     known = columns(situations[:, None])
     retunes = ~keeps_settings(plans, mission_plans(situations)[:, None])
     most = _most_risks(known, own, forecasts, margins)
+    straight = known.to_go - letting_go(known.lead, known.capture_radius, known.speed)
+    holds_line = ~retunes & (known.follows_line * straight > margins.straight_s * known.speed)
+    most["pass_risk"] = np.where(holds_line, 1.0, most["pass_risk"])
+    most["cut_risk"] = np.maximum(most["cut_risk"], holds_line * margins.straight_cut)
+    most["stray_risk"] = np.maximum(most["stray_risk"], holds_line * margins.straight_stray)
     moves_first = (known.follows_line == 0) & (plans[..., 0] != known.capture_radius)
     against: list[Reals] = [
         np.zeros(retunes.shape, bool),

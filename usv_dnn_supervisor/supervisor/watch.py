@@ -17,6 +17,7 @@ from usv_dnn_supervisor.guidance.envelope import (
     usual_corridor,
 )
 from usv_dnn_supervisor.guidance.geometry import distance, wrap
+from usv_dnn_supervisor.guidance.trim import letting_go
 
 ALIGNED = math.cos(math.radians(45))  # wide enough for a boat that crabs into a strong current
 # So long aligned with a leg, and the turn onto it is over. This and the next are no multiple of a
@@ -58,6 +59,7 @@ class Watch:
     leg_s: float = 0.0
     aligned_s: float = 0.0
     decided: float = 0.0
+    far_off: float = 0.0  # it was decided so early that trim may be for the straight alone
     trimmed_at: float = -math.inf
     trouble: float = 0.0  # an index into `TROUBLES`
     turned: float = 0.0  # rad to port
@@ -83,9 +85,14 @@ def begin_leg(watch: Watch, leg: Leg, moved_on: bool) -> None:
         watch.time, watch.turn_s = -math.inf, math.inf
     elif watch.decided:
         watch.turn_s = 0.0
-    watch.leg_s = watch.aligned_s = watch.decided = watch.trouble = 0.0
+    watch.leg_s = watch.aligned_s = watch.far_off = watch.decided = watch.trouble = 0.0
     watch.trimmed_at = -math.inf
     _forget_trouble(watch)
+
+
+def _holds_the_missions(watch: Watch, leg: Leg) -> bool:
+    held = watch.lead, watch.damper, watch.capture_radius
+    return held == (leg.lead, leg.damper, leg.capture_radius)
 
 
 def _forget_trouble(watch: Watch) -> None:
@@ -93,7 +100,10 @@ def _forget_trouble(watch: Watch) -> None:
 
 
 def decision_due(watch: Watch, leg: Leg, fix: Fix, estimate: EstimatorState) -> bool:
-    """Takes every fix. It is true once a leg, and once more if the boat then gets into trouble."""
+    """Takes every fix. It is true once a leg, and again if the boat then gets into trouble.
+
+    A long leg that is trimmed and not retuned is also decided again as its turn comes near.
+    """
     dt, turned = fix.time - watch.time, wrap(fix.yaw - watch.yaw)
     watch.time, watch.yaw = fix.time, fix.yaw
     length = distance(leg.start_x, leg.start_y, leg.end_x, leg.end_y)
@@ -102,8 +112,7 @@ def decision_due(watch: Watch, leg: Leg, fix: Fix, estimate: EstimatorState) -> 
         watch.leg_s += dt
         watch.turn_s += dt
         watch.turned += turned
-        held = watch.lead, watch.damper, watch.capture_radius
-        if held == (leg.lead, leg.damper, leg.capture_radius) and not watch.trimming:
+        if _holds_the_missions(watch, leg) and not watch.trimming:
             _forget_trouble(watch)
         trouble = _trouble(watch, estimate, dt)
         if trouble and not watch.trouble:
@@ -114,14 +123,19 @@ def decision_due(watch: Watch, leg: Leg, fix: Fix, estimate: EstimatorState) -> 
             east, north = leg.end_x - leg.start_x, leg.end_y - leg.start_y
             ahead = east * math.cos(fix.yaw) + north * math.sin(fix.yaw)
             watch.aligned_s += dt if ahead > ALIGNED * length else 0.0
+    to_go = distance(fix.x, fix.y, leg.end_x, leg.end_y)
+    far_off = to_go > letting_go(leg.lead, leg.capture_radius, leg.speed)
+    if watch.far_off and not far_off:
+        watch.far_off = 0.0
+        return watch.trimming > 0 and _holds_the_missions(watch, leg) and not watch.trouble
     if watch.decided or leg.repeated:
         return False
     settled = leg.follows_line and watch.aligned_s >= SETTLE_S and watch.under_way_s >= LISTEN_S
     near = most_capture(leg) + UPDATE_DELAY_S * leg.speed
     # The helm may skip a leg that is shorter than the slip radius, within a tick or two.
     same_turn = length <= max(leg.slip_radius, near) and watch.turn_s < ONE_TURN_S
-    if settled or (distance(fix.x, fix.y, leg.end_x, leg.end_y) <= near and not same_turn):
-        watch.decided = 1.0
+    if settled or (to_go <= near and not same_turn):
+        watch.decided, watch.far_off = 1.0, 1.0 * far_off
     return watch.decided > 0
 
 

@@ -49,6 +49,7 @@ MARGINS = gate.Margins(
     *(0.04, 0.025, 0.008, 0.03, 0.25),
     own_share=0.9,
     usual_gain=0.0,
+    straight_s=math.inf,
     short_legs=0.0,
     first_peak=math.inf,
     more_rudder=math.inf,

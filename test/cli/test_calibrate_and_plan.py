@@ -12,7 +12,6 @@ import pytest
 
 from usv_dnn_supervisor.estimation.profile import profile_path, read_profile
 from usv_dnn_supervisor.runtime.parameters import default_state_dir
-from usv_dnn_supervisor.supervisor.networks import MODELS
 from usv_dnn_supervisor.tools.logs.logbook import read_logbook
 from usv_dnn_supervisor.tools.planning import outlook
 
@@ -153,10 +152,9 @@ def test_one_log_predicts_another_run_of_the_same_boat(shell, learned_on, predic
     real = shell.take(predicted)
     planned = plan(shell, "--current={},{}".format(*real["current_east_north"]))
     off = abs(planned["mean_error_m"] - real["mean_error_m"])
-    missed = off > max(0.25 * real["mean_error_m"], 0.1)
-    if missed and (learned_on, predicted) in OTHER_TIMING and off < 0.4:
-        pytest.xfail("a profile takes over the timing of its own run; see docs/prediction.md")
-    assert not missed
+    # A profile takes over the timing of its own run. docs/prediction.md reports these misses.
+    least = 0.35 if (learned_on, predicted) in OTHER_TIMING else 0.1
+    assert off <= max(0.25 * real["mean_error_m"], least)
 
 
 def test_the_constant_settings_do_better_in_the_simulator(shell):
@@ -345,9 +343,6 @@ def test_no_current_is_given_where_the_heading_is_the_course(shell):
     assert "course over ground" in " ".join(result["notes"])
 
 
-@pytest.mark.skipif(
-    not (MODELS / "default" / "trim.onnx").exists(), reason="it has no trim network"
-)
 def test_the_trim_block_is_planned_as_the_option_is(shell):
     shell.take("alpha-kayak-current")
     asked = plan(shell, "--current=0.4,0.3", "--trim", "--write", "ready.bhv")

@@ -150,7 +150,7 @@ def test_the_first_waypoint_keeps_its_wheel_over_unless_the_gain_is_clear(superv
     assert clear(first).plan.capture_radius == 9
 
 
-@pytest.mark.parametrize(("to_go", "trim"), [(100.0, 1), (40.0, 0)])
+@pytest.mark.parametrize(("to_go", "trim"), [(140.0, 1), (60.0, 0)])
 def test_a_long_straight_is_trimmed_though_its_turn_may_not_be(supervisor, turn, to_go, trim):
     def judge(plan):
         return {"mean_error": 2 - plan.trim, "pass_risk": 0.5 * plan.trim}

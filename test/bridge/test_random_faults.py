@@ -454,5 +454,5 @@ def test_no_update_leaves_the_envelope_and_the_missions_values_come_back(
             raise AssertionError(f"with seed {seed}") from error
         retuned += bool(trial.retunes)
         trimmed += bool(trial.trims)
-    assert trimmed > count / 3 or (supervisor and not supervisor.trim)
+    assert trimmed > count / 3
     assert retuned > count / 5  # or else there was little to put back

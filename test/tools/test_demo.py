@@ -14,6 +14,7 @@ def test_the_supervised_boat_beats_the_papers_gain(tmp_path):
     results = json.loads((tmp_path / "out/demo/results.json").read_text())
     alone, supervised = results["unsupervised"], results["supervised"]
     assert supervised["mean_error_m"] < 0.81 * alone["mean_error_m"]
+    assert results["trimmed"]["mean_error_m"] < 0.9 * supervised["mean_error_m"]
     assert alone["updates"] == 0 < supervised["updates"]
     assert any("settings" in turn for turn in supervised["turns"])
     for boat in (supervised, results["paper"]):

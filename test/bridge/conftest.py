@@ -28,11 +28,11 @@ PLAN = Plan(capture_radius=9.0, turn_lead=2.0, straight_lead=3.0, damper=0.5)
 class Nodes:
     """The other nodes, as a `planner`: `nav_ingest`'s own object, and then `decide`."""
 
-    def __init__(self, rig, decide):
+    def __init__(self, rig, decide, **options):
         self.rig, self.decide, self.errors, self.spoil = rig, decide, {}, lambda fix: fix
         self.trims = Rule().trims
         length = rig.scenario.boat.length
-        self.ingest = Ingest(length, length, rig.state_dir / "profiles", self, rig.now)
+        self.ingest = Ingest(length, length, rig.state_dir / "profiles", self, rig.now, **options)
 
     def error(self, subject, text):
         self.errors[subject] = text
@@ -143,8 +143,8 @@ class Rig:
         self.programs.post("MOOS_MANUAL_OVERRIDE", str(not driving).lower())
         self.programs.restart_helm(replace(self.behaviour, **changes))
 
-    def attach_nodes(self, decide):
-        self.planner = Nodes(self, decide)
+    def attach_nodes(self, decide, **options):
+        self.planner = Nodes(self, decide, **options)
         return self.planner
 
     def operator(self, text):

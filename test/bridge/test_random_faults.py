@@ -1,7 +1,7 @@
 """Random sequences of faults, judged by what the simulated helm really has.
 
 They are thrown at the real decision code, and half of them again with random plans in its place,
-which are often outside the envelope, and with random trim. Two missions in three have the trim
+which are often outside the envelope, and with random trim. Three missions in four have the trim
 block. Every expected value comes from the helm and the MOOSDB.
 USV_FAULT_SEQUENCES sets how many there are.
 """
@@ -18,6 +18,7 @@ import pytest
 from usv_dnn_supervisor.bridge.ledger import journal
 from usv_dnn_supervisor.bridge.outbox import CLIENT_NAME
 from usv_dnn_supervisor.guidance.behaviour import helm_course
+from usv_dnn_supervisor.guidance.envelope import Permissions
 from usv_dnn_supervisor.guidance.geometry import wrap
 from usv_dnn_supervisor.guidance.settings import UNSET, Plan, Settings, scheduled
 from usv_dnn_supervisor.moos.compass import yaw_of
@@ -57,7 +58,7 @@ class Trial:
             BOAT,
             Start(yaw=-1.57, speed=2),
             template=self.template,
-            trim=seed % 3 > 0,
+            trim=seed % 4 > 0,
             points=random.choice((ROUTE, ROUTE, SKIPPING, ROUTE[:2])),
             repeats=0 if self.template else math.inf,
             settings=self.mission,
@@ -68,8 +69,9 @@ class Trial:
         self.theirs, self.retunes, self.had = set(), Counter(), set()
         self.run = self.speeds = 0  # count the helm's runs, and changes of speed
         self.blocked, self.repeats, self.unheard = False, False, set()
-        self.slow_at, self.crossed = -math.inf, set()
-        self.nodes = rig.attach_nodes(self.decide)
+        self.slow_at, self.crossed, self.set_back = -math.inf, set(), False
+        # In open water, so that the gate lets most plans through on these short legs.
+        self.nodes = rig.attach_nodes(self.decide, permissions=Permissions(20.0, 10.0))
         self.trims, self.switched_on, self.unfit_since = 0, None, math.inf
         self.nodes.trims = self.trim
         self._send, rig.send = rig.send, self.send
@@ -81,8 +83,9 @@ class Trial:
         rig, random = self.rig, self.random
         rig.programs.deploy()
         rig.run(random.uniform(10, 14))
-        patience = rig.now + random.choice((0, 45, 45))  # most faults should find the helm retuned
-        rig.run_until(lambda: self.retunes or rig.now >= patience)
+        patience = rig.now + random.choice((0, 60, 60, 60))  # most faults should find us acting
+        trims = bool(rig.programs.helm.trim)
+        rig.run_until(lambda: (self.trims if trims else self.retunes) or rig.now >= patience)
         rig.run(random.choice((0, 0, 1, 6)))
         running = []
         for _ in range(random.randint(2, 6)):
@@ -96,8 +99,8 @@ class Trial:
             next(fault, None)
         rig.programs.deploy()
         rig.bridge.active = False
-        rig.run(4)
-        assert not self.trimmed() or rig.programs.helm._ticks < 5, "trim outlasts active mode"
+        rig.run(5.5)  # if we died while it was parked, trim lapses only once the helm has driven
+        assert not self.trimmed() or rig.programs.helm._ticks < 5 or self.set_back
         if rig.voyage.state["finished"]:
             rig.run(15)  # in which nothing may be spawned
             return
@@ -142,9 +145,8 @@ class Trial:
             return
         self.unfit_since = min(self.unfit_since, rig.now)
         hears = bridge and self.switched_on == (bridge, rig.joins) and not self.was_slow()
-        assert rig.now - self.unfit_since <= (
-            2 if hears and rig.connected else 4 + 2 * self.was_slow()
-        )
+        lapse = math.inf if self.set_back else 4 + 2 * self.was_slow()  # by the helm's own clock
+        assert rig.now - self.unfit_since <= (2 if hears and rig.connected else lapse)
 
     def disconnect(self):
         """An operator's update that crossed one of ours is undone, if we never hear of it."""
@@ -395,7 +397,8 @@ class Trial:
         return self.switch(self.rig, "mail_held", 6)
 
     def clock_jump(self):
-        self.rig.programs.start_time += self.random.choice((-1e5, -30, 30, 1e5))
+        self.rig.programs.start_time += (jump := self.random.choice((-1e5, -30, 30, 1e5)))
+        self.set_back |= jump < 0
         yield 0
 
     def wrong_warp(self):

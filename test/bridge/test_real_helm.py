@@ -323,7 +323,7 @@ def test_a_later_repeater_gets_one_restore(mission):
 
 
 def test_a_second_supervisor_waits_and_then_takes_over(mission, capfd):
-    mission.supervise(name="second")
+    mission.supervise("active", "--corridor=20", name="second")
     said = []
     mission.until(
         lambda: said.append(capfd.readouterr().err) or "another supervisor" in "".join(said)
@@ -502,6 +502,7 @@ def test_a_route_that_is_repeated_seldom_is_put_back(parked):
     parked.deploy().until(lambda: parked.texts("WPT_STAT"))
     parked.post("WPT_UPDATE", ROUTE)
     parked.until(lambda: parked.index == 2 and parked.settings != MISSION)
+    parked.sail(2)  # so that the repeat does not cross our update for the turn
     for _ in range(3):
         index = parked.index
         parked.post("WPT_UPDATE", ROUTE)
@@ -606,7 +607,9 @@ def orders_until_trim_ends(mission):
 
 @pytest.mark.parametrize("retune", ["true", "false"])
 def test_the_helm_steers_by_our_heading_until_we_are_killed(new_mission, retune):
-    mission = new_mission(BEHAVIOURS + TRIM).start_all(f"--retune={retune}").deploy()
+    mission = (
+        new_mission(BEHAVIOURS + TRIM).start_all(f"--retune={retune}", "--corridor=20").deploy()
+    )
     mission.until(lambda: trimmed(mission))
     start = len(mission.mail)
     mission.sail(10)

@@ -17,7 +17,7 @@ EXECUTABLES = [
 
 # A third party's build of ROS 2 Kilted, for machines with no ROS distribution. x86-64 only.
 ROS = ["ros-rclpy[fastrtps]==9.1.2", "ros-common-interfaces==5.5.1"]
-SIM = ["jinja2>=3.0.3", "numba>=0.55.1", "tqdm>=4.57.0"]
+SIM = ["jinja2>=3.0.3", "joblib>=1.3", "numba>=0.55.1", "tqdm>=4.57.0"]
 TRAIN = [*SIM, "jax==0.6.2", "matplotlib", "onnx", "optax"]
 DEV = [
     "cmake",

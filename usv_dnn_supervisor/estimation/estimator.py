@@ -43,6 +43,7 @@ class EstimatorState:
     # How the boat moves now.
     rate: float = 0.0  # rad/s
     slow_rate: float = 0.0
+    past_rate: float = 0.0  # slower still
     east: float = 0.0  # m/s over ground
     north: float = 0.0
     surprise: float = 0.0  # m/s to port that the drift filter has lately not expected
@@ -138,7 +139,7 @@ def hear_fix(state: EstimatorState, bank: Array, fix: Fix, ordered_speed: float)
     steered = abs(fix.time - state.order_time) <= GAP_S
     sailing = 0 <= dt <= GAP_S and steered and min(abs(fix.speed), ordered_speed) >= MIN_SPEED
     if not (sailing and _sample(state, bank, fix, ordered_speed, dt)):
-        state.unbroken_s = state.rate = state.slow_rate = state.surprise = 0.0
+        state.unbroken_s = state.rate = state.slow_rate = state.past_rate = state.surprise = 0.0
         state.east, state.north = fix.speed * math.cos(fix.yaw), fix.speed * math.sin(fix.yaw)
         bank[: steering.TODAY] = 0.0
         state.usual_order = fix.yaw
@@ -157,6 +158,7 @@ def _sample(state: EstimatorState, bank: Array, fix: Fix, ordered_speed: float, 
 
     state.rate = _towards(state.rate, rate, dt / 0.8)
     state.slow_rate = _towards(state.slow_rate, rate, dt / 4.0)
+    state.past_rate = _towards(state.past_rate, rate, dt / 12.0)
     state.east = _towards(state.east, east, dt / 0.8)
     state.north = _towards(state.north, north, dt / 0.8)
     # A turn is known by the order and not by the error, which waves and a steady wind also cause.
@@ -206,8 +208,9 @@ def _learn_drift(
     """Takes the velocity over ground at a heading, and gives the pace that it implies."""
     cos, sin = math.cos(yaw), math.sin(yaw)
     ahead = (east - state.drift[drift.EAST]) * cos + (north - state.drift[drift.NORTH]) * sin
-    # Sliding is not quite linear, so a sample from a turn says less about the current.
-    misfit = 0.4 * speed * (abs(state.rate) + abs(state.slow_rate))
+    # Sliding is not quite linear, so a sample from a turn says less about the current. A heavy
+    # boat slides on for long after it.
+    misfit = 0.4 * speed * (abs(state.rate) + abs(state.slow_rate) + 2 * abs(state.past_rate))
     spread = math.sqrt((math.sqrt(state.position_variance) / dt + 0.04) ** 2 + misfit**2)
     across = north * cos - east * sin
     surprise = drift.learn(state.drift, across, spread, yaw, ahead, state.rate, state.slow_rate, dt)

@@ -5,10 +5,8 @@ A forward function takes its operations as an argument. Training passes `JAX` an
 """
 
 import json
-import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from functools import partialmethod
-from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any, NamedTuple, TypeAlias
 
@@ -21,7 +19,7 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from usv_dnn_supervisor.guidance.measures import BOUNDARIES
 from usv_dnn_supervisor.learning.dataset import Floats
-from usv_dnn_supervisor.supervisor.decision import Supervisor
+from usv_dnn_supervisor.learning.model_files import Files
 from usv_dnn_supervisor.supervisor.networks import FORMAT_VERSION, METADATA_KEY
 
 Tensor: TypeAlias = Any  # a JAX array in training, and a `Symbol` in export
@@ -151,12 +149,9 @@ def to_onnx(network: Network) -> bytes:
     return bytes(model.SerializeToString())
 
 
-def as_supervisor(**networks: Network) -> Supervisor:
-    """The networks as a boat would run them: as ONNX files, named by the keywords."""
-    with tempfile.TemporaryDirectory() as directory:
-        for name, network in networks.items():
-            Path(directory, f"{name}.onnx").write_bytes(to_onnx(network))
-        return Supervisor(directory)
+def files_of(networks: Mapping[str, Network]) -> Files:
+    """The ONNX file of each network, which is given by its name."""
+    return {f"{name}.onnx": to_onnx(network) for name, network in networks.items()}
 
 
 def runner(contents: bytes) -> Callable[[Floats], Floats]:

@@ -15,7 +15,7 @@ _ROS = f"source your ROS 2 workspace, or, {_extra('ros')} ./usv_msgs"
 _ADVICE = {
     **dict.fromkeys(("rclpy", "usv_msgs", "diagnostic_msgs", "rcl_interfaces"), _ROS),
     **dict.fromkeys(("nav_msgs", "sensor_msgs", "visualization_msgs"), _ROS),
-    **dict.fromkeys(("jinja2", "tqdm"), _extra("sim")),
+    **dict.fromkeys(("jinja2", "joblib", "tqdm"), _extra("sim")),
     **dict.fromkeys(("jax", "matplotlib", "onnx", "optax"), _extra("train")),
     "onnxruntime": f"run: {INSTALL_ONNXRUNTIME}",
     "pyproj": "run: pip install pyproj",

@@ -39,7 +39,7 @@ def test_the_networks_see_estimates_both_cold_and_warm():
 def one_short_lap(monkeypatch):
     monkeypatch.setattr(laps, "LAPS", (laps.LAPS[0]._replace(trim_rounds=10, boats=1),))
     monkeypatch.setattr(training, "LAPS", laps.LAPS)
-    monkeypatch.setattr(trim_training, "BOATS_A_ROUND", 10)
+    monkeypatch.setattr(trim_training, "BOATS_A_FLEET", 10)
 
 
 def test_from_a_hull_file_to_a_model_that_the_boat_loads(tmp_path, one_short_lap):

@@ -26,8 +26,9 @@ TRUNK, HEAD = (192, 192, 192), (64, 64)
 HEADS = ("width", "error_low", "error_high", *LABELS)
 OVERREACH_QUANTILE = 0.95
 LEAST_ERROR = 0.003  # m
-# In the loss. For the first three, only differences between the plans of one turn matter.
-DIFFERENCE_WEIGHTS = {"error_cost": 14.0, "time_cost": 2.0, "rudder_cost": 2.0}
+# In the loss. For the error and these two, only differences between the plans of one turn matter.
+ERROR_WEIGHT, USUAL_MISS = 9.0, 0.15  # a larger miss is mostly chance, and counts only linearly
+DIFFERENCE_WEIGHTS = {"time_cost": 2.0, "rudder_cost": 2.0}
 COST_WEIGHTS = {"rudder_cost": 1.5, "peak_cost": 1.5, "passing_cost": 0.5, "overcut": 1.0}
 RISK_WEIGHTS = dict.fromkeys(RISKS, 3.0) | {"worse_risk": 1.0}
 
@@ -104,6 +105,10 @@ def _pinball(miss: Tensor, quantile: float) -> Tensor:
     return jnp.maximum(quantile * miss, (quantile - 1) * miss)
 
 
+def _centred(residuals: Tensor, known: Tensor) -> Tensor:
+    return residuals - residuals.sum(1, keepdims=True) / known.sum(1, keepdims=True).clip(1)
+
+
 def losses(raw: Tensor, labels: Tensor) -> dict[str, Tensor]:
     """Each label's part in the loss. One that is not known has none."""
     given = by_head(raw)
@@ -126,8 +131,11 @@ def losses(raw: Tensor, labels: Tensor) -> dict[str, Tensor]:
     for name, weight in COST_WEIGHTS.items():
         parts[name] += weight * jnp.square(residuals[name])
     for name, weight in DIFFERENCE_WEIGHTS.items():
-        shared = residuals[name].sum(1, keepdims=True) / known[name].sum(1, keepdims=True).clip(1)
-        parts[name] += weight * jnp.square(residuals[name] - shared)
+        parts[name] += weight * jnp.square(_centred(residuals[name], known[name]))
+    # DNN-2 chooses among our own plans. The mission's differs far more, and would drown those.
+    known["error_cost"] = ours = known["error_cost"].at[:, 0].set(False)
+    miss = _centred(ours * residuals["error_cost"], ours)
+    parts["error_cost"] = ERROR_WEIGHT * (jnp.sqrt(miss**2 + USUAL_MISS**2) - USUAL_MISS)
     for name, weight in RISK_WEIGHTS.items():
         parts[name] += weight * optax.sigmoid_binary_cross_entropy(given[name], true[name])
     return {name: jnp.mean(known[name] * part) for name, part in parts.items()}

@@ -35,17 +35,17 @@ class Prices(NamedTuple):
     time: float = 0.05
     # No boat is to pay for the average with its rudder. Beyond so much more travel than on the
     # mission's settings, it costs the second as well.
-    free_rudder: float = 0.4
-    excess_rudder: float = 0.45
+    free_rudder: float = 0.35
+    excess_rudder: float = 0.6
     # The same for the logarithm of the largest error.
     free_peak: float = 0.0
     excess_peak: float = 0.1
     cut_risk: float = 1.5
-    pass_risk: float = 1.5
-    stray_risk: float = 5.0
-    frozen_risk: float = 1.0
+    pass_risk: float = 1.0
+    stray_risk: float = 2.5
+    frozen_risk: float = 0.5
     # For each factor of e by which a risk is above what the gate would easily pass.
-    beyond_gate: float = 0.06
+    beyond_gate: float = 0.04
 
 
 EASILY = 0.6  # of what the gate would just pass

@@ -27,6 +27,7 @@ TIME_PRICE = 0.1
 FINES = {"pass": (40.0, 0.1, 1.0), "cut": (40.0, 0.15, 1.0), "peak": (4.0, -0.5, 20.0)}
 STUCK_FINE = 100.0
 MOST_A_STEP = 150.0
+SECRETS = 18  # the columns that `secrets` gives
 
 
 class Steps(NamedTuple):

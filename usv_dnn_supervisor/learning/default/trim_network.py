@@ -15,6 +15,8 @@ from usv_dnn_supervisor.supervisor.situation import Situation
 WIDTHS = (128, 96, 64)
 ACTIONS = 2  # the logarithm of a factor on the rule's lead, and a correction to its heading
 FINE = 0.04  # rad; the correction is this times `sinh`, so fine on a line and coarse in a turn
+FIRST_SPREAD = np.log([0.3, 0.6], dtype=np.float32)  # of the actions, in training
+LEAST_SPREAD = np.array([0.1, 0.12], np.float32)
 # The fields that it reads as they are. It reads most of the others as ratios.
 NAMES = (
     *("speed", "angle", "next_angle", "angle_behind", "leg_s", "last", "corridor", "extra_passing"),
@@ -46,6 +48,12 @@ class TrimWeights(NamedTuple):
             return trims(do, rows, through(do, self.layers, self.situations(do, rows), silu))
 
         return Network(forward, INPUTS, Trim._fields, {})
+
+
+def spreads(do: Operations, raw: Tensor) -> Tensor:
+    """How widely training scatters each action."""
+    logarithms = do.pick(raw, range(ACTIONS, 2 * ACTIONS)) + FIRST_SPREAD
+    return do.exp(do.minimum(logarithms, 0.3)) + LEAST_SPREAD
 
 
 def trims(do: Operations, rows: Tensor, actions: Tensor) -> Tensor:

@@ -6,7 +6,7 @@ much.
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from random import Random
 from typing import NamedTuple
@@ -16,7 +16,9 @@ from tqdm import tqdm
 
 from usv_dnn_supervisor.guidance.geometry import Array
 from usv_dnn_supervisor.learning.dataset import Dataset, Recipe
-from usv_dnn_supervisor.learning.default.voyages import fleets
+from usv_dnn_supervisor.learning.default.voyages import Boats
+from usv_dnn_supervisor.learning.model_files import Files, as_supervisor
+from usv_dnn_supervisor.learning.workers import across_processes
 from usv_dnn_supervisor.sim.batch.fleet import Answer, Fleet
 from usv_dnn_supervisor.sim.batch.rule import Rule
 from usv_dnn_supervisor.sim.batch.stock import Stock
@@ -29,17 +31,19 @@ from usv_dnn_supervisor.sim.batch.trials import (
     try_plans,
 )
 from usv_dnn_supervisor.supervisor import gate
-from usv_dnn_supervisor.supervisor.decision import Supervisor
 from usv_dnn_supervisor.supervisor.situation import columns, mission_plans
 
-BOATS_AT_ONCE = 250  # so that memory does not grow with the dataset, beyond its rows
+BOATS_AT_ONCE = 500  # so that memory does not grow with the dataset, beyond its rows
 TRIM_SHARE = 0.5  # of the voyages
 SHADOW_SHARE = 0.08  # of the voyages, which are left alone
-# A turn's trials are the mission's plan, the policy's, one between them, and these around the
-# policy's. The spread is that of the logarithms of a plan's settings.
-SCATTER = np.outer((1.5, 0.9, 0.45), (0.3, 0.5, 0.5, 1.0))
-TRIALS, DYING_TRIALS = 3 + len(SCATTER), 4
-DYING_SHARE = 0.5  # of the turns, whose first trials are sailed again with our computer dying
+# A turn's trials are the mission's plan, one of the gate's candidates, and these around the
+# policy's. The spread is that of the logarithms of a plan's settings. That of the turn's lead is
+# wide, because a short and a long one can both be good where those between are not.
+SCATTER = np.array(
+    [(0.12, 0.4, 0.2, 0.5), (0.2, 0.8, 0.3, 1.0), (0.3, 1.1, 0.45, 2.0), (0.45, 1.5, 0.7, 3.0)]
+)
+TRIALS, DYING_TRIALS = 2 + len(SCATTER), 4
+DYING_SHARE = 0.25  # of the turns, whose first trials are sailed again with our computer dying
 # A risk's label rises from 0 to 1 between so many metres beyond what the stock voyage allows.
 TOO_FAR, STRAYS, LOST = (0.1, 0.5), (1.5, 5.0), (6.0, 15.0)
 
@@ -67,8 +71,9 @@ class Policy(NamedTuple):
     width: float = 1.0  # of the scatter
 
     @classmethod
-    def of(cls, supervisor: Supervisor) -> "Policy":
+    def of(cls, files: Files) -> "Policy":
         """A model's, with all three networks."""
+        supervisor = as_supervisor(files)
         trim, supervisor.margins = supervisor.trim, MARGINS
         assert trim
         return cls(supervisor.estimator.wishes, supervisor.decide_all, lambda _, s: trim.trims(s))
@@ -78,7 +83,7 @@ BY_RULE = Policy(
     Rule().plans,
     lambda situations: gate.unchecked(situations, Rule().plans(situations)),
     lambda _, situations: Rule().trims(situations),
-    width=1.8,
+    width=1.3,
 )
 
 
@@ -164,10 +169,11 @@ def _plans_to_try(situations: Array, policy: Policy, random: np.random.Generator
         mission_plans(situations),
         gate.candidates(situations, policy.wishes(situations)),
     )
-    between = candidates[np.arange(len(own)), random.integers(1, candidates.shape[1], len(own))]
+    which = random.integers(-4, candidates.shape[1], len(own)).clip(0)  # most often the first
+    between = candidates[np.arange(len(own)), which]
     around = scatter(random, situations, candidates[:, 0], policy.width * SCATTER, len(SCATTER))
     around = np.where(columns(situations).may_retune[:, None, None], around, candidates[:, :1])
-    return np.concatenate([own[:, None], candidates[:, :1], between[:, None], around], axis=1)
+    return np.concatenate([own[:, None], between[:, None], around], axis=1)
 
 
 def _sail_and_try(fleet: Fleet, policy: Policy, random: np.random.Generator) -> Dataset:
@@ -188,17 +194,24 @@ def _sail_and_try(fleet: Fleet, policy: Policy, random: np.random.Generator) -> 
     return Dataset.of(turns.situations, plans, labels, turns.voyages)
 
 
-def _parts(recipe: Recipe, policy: Policy, lap: int) -> Iterator[Dataset]:
-    random = Random(f"training {recipe.seed} {lap}")
-    numbers = np.random.default_rng(random.getrandbits(63))
-    rounds = max(math.ceil(recipe.size / BOATS_AT_ONCE), 2)
-    drawn = fleets(random, recipe.hulls, math.ceil(recipe.size / rounds), TRIM_SHARE)
-    for _ in tqdm(range(rounds), "sailing", disable=None, leave=False):
-        fleet, boats = next(drawn)
-        part = _sail_and_try(fleet, policy, numbers)
-        yield replace(part, groups=np.array(boats)[part.groups])
+def _two_voyages(recipe: Recipe, files: Files | None, lap: int, part: range) -> Dataset:
+    """Those of the boats with these numbers."""
+    seed, policy = (
+        f"training {recipe.seed} {lap} {part.start}",
+        Policy.of(files) if files else BY_RULE,
+    )
+    boats = Boats(seed, recipe.hulls, TRIM_SHARE)
+    random, parts = np.random.default_rng(Random(seed).getrandbits(63)), []
+    for new in (len(part), 0):
+        with boats.fleet(new) as fleet:
+            parts.append(_sail_and_try(fleet, policy, random))
+    whole = Dataset.joined(parts)
+    return replace(whole, groups=whole.groups + part.start)
 
 
-def family_turns(recipe: Recipe, policy: Policy = BY_RULE, lap: int = 0) -> Dataset:
-    """Sails `recipe.size` boats, and tries plans near the policy's."""
-    return Dataset.joined(_parts(recipe, policy, lap))
+def family_turns(recipe: Recipe, files: Files | None = None, lap: int = 0) -> Dataset:
+    """Sails `recipe.size` boats, and tries plans near this model's, or else near the rule's."""
+    numbers, size = range(recipe.size), BOATS_AT_ONCE
+    jobs = [(recipe, files, lap, numbers[first : first + size]) for first in numbers[::size]]
+    parts = across_processes(_two_voyages, jobs)
+    return Dataset.joined(tqdm(parts, "sailing", len(jobs), disable=None, leave=False))

@@ -6,6 +6,7 @@ see the estimates that the estimator really gives, cold and warm.
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from random import Random
 
@@ -78,29 +79,34 @@ def _as_permitted(random: Random, scenario: Scenario, permissions: Permissions) 
     return replace(scenario, behaviour=replace(scenario.behaviour, settings=settings))
 
 
-def fleets(
-    random: Random, hulls: Sequence[str], boats: int, trim_share: float
-) -> Iterator[tuple[Fleet, list[int]]]:
-    """Equipped fleets without end, and the number of each voyage's boat.
+class Boats:
+    """Deals out equipped fleets. It can be handed to another process, and back."""
 
-    Each has so many new boats, and the second voyages of those in the fleet before. So a fleet
-    must be sailed under a supervisor before the next is asked for.
-    """
-    own, number = [load_boat(hull) for hull in hulls], 0
-    second: list[Scenario] = []
-    profiles: list[Profile] = []
-    while True:
-        drawn = [_draw(random, own) for _ in range(boats)]
+    def __init__(self, seed: str, hulls: Sequence[str], trim_share: float) -> None:
+        """`hulls` are mixed into the family, and `trim_share` of the voyages may be trimmed."""
+        self._random, self._trim_share = Random(seed), trim_share
+        self._own = [load_boat(hull) for hull in hulls]
+        self._second: list[Scenario] = []
+        self._profiles: list[Profile] = []
+
+    @contextmanager
+    def fleet(self, boats: int) -> Iterator[Fleet]:
+        """So many new boats, and after them the second voyages of those that were new last time.
+
+        It must be sailed under a supervisor inside the `with`, which gives the boats' profiles.
+        """
+        random = self._random
+        drawn = [_draw(random, self._own) for _ in range(boats)]
         voyages = [voyage for _, *pair in drawn for voyage in pair]
         if tuned := [at for at in range(2 * boats) if drawn[at // 2][0].tuned]:
             best = well_tuned([voyages[at] for at in tuned], TUNING_TRIES)
             for at, voyage in zip(tuned, best, strict=True):
                 voyages[at] = voyage
-        sailing = [*voyages[::2], *second]
-        permitted = [_permissions(random, trim_share) for _ in sailing]
+        sailing = [*voyages[::2], *self._second]
+        permitted = [_permissions(random, self._trim_share) for _ in sailing]
         fleet = Fleet(
             [_as_permitted(random, *pair) for pair in zip(sailing, permitted, strict=True)]
         )
-        fleet.equip(permitted, [*[None] * boats, *profiles])
-        yield fleet, [*range(number, number + boats), *range(number - len(second), number)]
-        second, profiles, number = voyages[1::2], fleet.profiles()[:boats], number + boats
+        fleet.equip(permitted, [*[None] * boats, *self._profiles])
+        yield fleet
+        self._second, self._profiles = voyages[1::2], fleet.profiles()[:boats]

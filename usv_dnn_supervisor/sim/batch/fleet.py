@@ -19,7 +19,7 @@ from usv_dnn_supervisor.guidance.measures import Measures
 from usv_dnn_supervisor.sim.batch import supervision
 from usv_dnn_supervisor.sim.batch.supervision import DECISION, SITUATION, SUPERVISION
 from usv_dnn_supervisor.sim.physics import step
-from usv_dnn_supervisor.sim.physics.compiled import across_cores, entry, inner
+from usv_dnn_supervisor.sim.physics.compiled import across_cores, cores, entry, inner
 from usv_dnn_supervisor.sim.physics.records import LEG, Record, Records, pack, record_type
 from usv_dnn_supervisor.sim.scenarios.scenario import Scenario
 from usv_dnn_supervisor.supervisor.situation import Situation
@@ -323,7 +323,7 @@ class Fleet:
         return measures_of(self.states[voyage], closest[~np.isnan(closest)].tolist())
 
     def _pieces(self) -> list[slice]:
-        size = min(AT_ONCE, max(len(self) // 2, 16))
+        size = min(AT_ONCE, max(math.ceil(len(self) / cores()), 16))
         return [slice(first, first + size) for first in range(0, len(self), size)]
 
 

@@ -59,14 +59,15 @@ def require_numba() -> None:
 
 def across_cores(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """Does the work for each item, on every core that we may use. Compiled code frees the GIL."""
-    cores = min(_cores(), len(items))
-    if cores < 2:
+    threads = min(cores(), len(items))
+    if threads < 2:
         return list(map(work, items))
-    with ThreadPoolExecutor(cores) as pool:
+    with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(work, items))
 
 
-def _cores() -> int:
+def cores() -> int:
+    """How many the simulator may use."""
     if _numba_fault():
         return 1
     import numba

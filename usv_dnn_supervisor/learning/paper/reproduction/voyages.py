@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from usv_dnn_supervisor.guidance.geometry import Array
 from usv_dnn_supervisor.guidance.measures import level_of
-from usv_dnn_supervisor.learning.export import NUMPY, Network, as_supervisor
+from usv_dnn_supervisor.learning.export import NUMPY, Network, files_of
+from usv_dnn_supervisor.learning.model_files import as_supervisor
 from usv_dnn_supervisor.learning.paper.networks import DNN1_INPUTS
 from usv_dnn_supervisor.learning.paper.reproduction.shapes import Trial
 from usv_dnn_supervisor.learning.paper.turns import RANGES, one_turn, sail_turns
@@ -76,7 +77,7 @@ class Race(NamedTuple):
 
 def race(scenario: Scenario, dnn1: Network, dnn2: Network) -> Race:
     """The networks act as on a boat: as ONNX files, through the nodes' decision code."""
-    supervisor = as_supervisor(dnn1=dnn1, dnn2=dnn2)
+    supervisor = as_supervisor(files_of({"dnn1": dnn1, "dnn2": dnn2}))
     alone, supervised = (
         sail([scenario], supervisor, record=True, shadow=shadow)[0] for shadow in (True, False)
     )

@@ -1,6 +1,7 @@
 from usv_dnn_supervisor.bridge.turn_plans import TurnDecision
 from usv_dnn_supervisor.guidance.settings import Plan
 from usv_dnn_supervisor.moos.text import fields
+from usv_dnn_supervisor.moos.voyage_record import STOPPING
 
 
 def test_the_coming_turn_is_marked_until_it_is_made(rig):
@@ -32,3 +33,11 @@ def test_a_reason_stays_text(rig):
     rig.run(1)
     assert fields(rig.posted("USV_DECISION")[-1])["action"] == "leave"
     assert rig.posted("APPCAST")[0].count("!@#proc=") == 0
+
+
+def test_an_exit_is_not_shown_as_a_change_of_mode(rig):
+    rig.run(1)
+    rig.bridge.active, rig.bridge.fault = False, STOPPING
+    rig.run(1)
+    assert rig.posted("USV_MODE")[-1] == "active" and rig.posted("USV_STATE")[-1] == STOPPING
+    assert rig.posted("USV_READY")[-1] == "false"

@@ -262,3 +262,11 @@ def test_the_supervisors_record(shell):
         ("stood down", "the heading has jumped", *(pytest.approx(t, abs=0.6) for t in (150, 160))),
     ]
     assert "ran in shadow mode" in shell.run("score", "run.alog", "--report", "page.html")
+
+    trim = DecisionRecord("waypt_survey", 1, "leave", stock._replace(trim=1), "why", 4, 2)
+    unsent = trim._replace(step=2, reason="why; not applied: shadow mode")
+    write(
+        [*posts(), *((t, f"USV_DECISION usv {d.text()}") for t, d in ((70, trim), (130, unsent)))]
+    )
+    turns = shell.json("score", "run.alog")["turns"]
+    assert [turn["action"] for turn in turns[1:3]] == ["trim", "would_trim"]

@@ -340,4 +340,4 @@ class Bridge:
             if receipt.status.leg:
                 live.display.show_decision(receipt)
         acting = report.retuned or report.trimmed
-        live.display.show(status, active=self.active, ready=not self.fault, acting=acting, now=now)
+        live.display.show(status, active=self.active, fault=self.fault, acting=acting, now=now)

@@ -14,9 +14,11 @@ from usv_dnn_supervisor.moos.voyage_record import (
     DECISION,
     LEAVE,
     MODE,
+    NOT_APPLIED,
     READY,
     RETUNE,
     STATE,
+    STOPPING,
     WOULD_RETUNE,
     DecisionRecord,
 )
@@ -49,7 +51,7 @@ class Display:
         """Logs what became of a decision, and marks its waypoint with the level expected."""
         decision, status, acting, why_not = receipt
         action = (RETUNE if acting else WOULD_RETUNE) if decision.retune else LEAVE
-        reason = f"{decision.reason}; not applied: {why_not}" if why_not else decision.reason
+        reason = f"{decision.reason}; {NOT_APPLIED}: {why_not}" if why_not else decision.reason
         record = DecisionRecord(
             *(status.name, decision.step, action, decision.plan, reason),
             *(decision.mission_level, decision.level, decision.mission_error, decision.error),
@@ -65,7 +67,7 @@ class Display:
         self._mark(f"msg={label},primary_color={COLOURS[min(max(level, 1), len(COLOURS)) - 1]}")
 
     def show(
-        self, status: HelmStatus, *, active: bool, ready: bool, acting: bool, now: float
+        self, status: HelmStatus, *, active: bool, fault: str, acting: bool, now: float
     ) -> None:
         """Posts what has changed, and an appcast if one is due.
 
@@ -76,7 +78,9 @@ class Display:
             self._marked = None
         mode = "active" if active else "shadow"
         state = status.reason or (ACTING if acting else READY)
-        values = {"USV_READY": str(ready).lower(), MODE: mode, STATE: state}
+        if fault == STOPPING:  # for which the bridge leaves active mode, though the user has not
+            mode, state = self._shown.get(MODE, mode), STOPPING
+        values = {"USV_READY": str(not fault).lower(), MODE: mode, STATE: state}
         if values != self._shown:
             for variable, value in values.items() - self._shown.items():
                 self._outbox.post(variable, value)

@@ -10,6 +10,7 @@ from usv_dnn_supervisor.bridge.outbox import CLIENT_NAME
 from usv_dnn_supervisor.moos.protocol.client import Client, Connect
 from usv_dnn_supervisor.moos.protocol.link import Link
 from usv_dnn_supervisor.moos.protocol.wire import Message
+from usv_dnn_supervisor.moos.voyage_record import STOPPING
 
 RESTORE_S = 3.5  # to ask and to restore at a 1 Hz helm; `ros2 launch` waits 5 s before it insists
 
@@ -59,7 +60,7 @@ class Service:
     def close(self) -> list[str]:
         """Restores the helm and disconnects; gives the behaviours that are still owed a restore."""
         with self.event() as bridge:
-            bridge.active = False
+            bridge.active, bridge.fault = False, STOPPING
         self.wait_until(lambda: not bridge.can_restore(time.monotonic()), RESTORE_S)
         if self._link:
             self._link.close()

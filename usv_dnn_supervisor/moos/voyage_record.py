@@ -14,6 +14,8 @@ DECISION, OUTCOME, MODE, STATE = "USV_DECISION", "USV_OUTCOME", "USV_MODE", "USV
 RETUNE, WOULD_RETUNE, LEAVE = "retune", "would_retune", "leave"
 # Any other `STATE` says why we stand down.
 ACTING, READY = "acting", "ready: the helm has the mission's settings"
+STOPPING = "the supervisor is stopping"
+NOT_APPLIED = "not applied"  # in the reason of a decision that did not reach the helm
 
 
 def _text(text: str) -> str:

@@ -125,7 +125,7 @@ class MoosBridge(SupervisorNode):
         return self._bridge.clock.time(time.monotonic())
 
     def _fault(self) -> str:
-        return self._watchdog.fault() or "waiting for nav_ingest to start" * self._unheard
+        return self._watchdog.fault() or "nav_ingest is not running" * self._unheard
 
     def _on_decision(self, decision: Any) -> None:
         turn, plan = decision.turn, from_message(Plan, decision.plan)

@@ -97,6 +97,7 @@ class Situation(NamedTuple):
     helm_capture: float
     helm_course: float  # rad: what it would steer by itself, from the leg's course
     crab: float  # rad: the heading that holds the boat on the leg, from the leg's course
+    set_in_doubt: float  # m/s: the standard deviation of set_in
     side: float  # 1 where the real turn goes to port, and -1 where it is mirrored
     trouble: float  # what has just gone wrong on our settings: an index into `watch.TROUBLES`
     caution: float  # how often that has happened on this voyage
@@ -197,6 +198,7 @@ def describe_in(turn: Any, leg: Leg, fix: Fix, state: EstimatorState, watch: Wat
     turn.helm_capture = watch.capture_radius
     turn.helm_course = side * wrap(own_course - course)
     turn.crab = -side * math.asin(clamp(set_in / through_water, -0.9, 0.9))
+    turn.set_in_doubt = drift.doubt_across(state.drift, course)
     turn.side = side
     turn.trouble = watch.trouble
     turn.caution = watch.caution

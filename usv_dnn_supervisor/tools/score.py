@@ -24,6 +24,8 @@ RUN_TO_RUN = 1.1  # the factor within which the same voyage, sailed again, usual
 _DEEDS = {
     voyage_record.RETUNE: "retuned",
     voyage_record.WOULD_RETUNE: "would have retuned",
+    supervision.TRIM: "only trimmed",
+    supervision.WOULD_TRIM: "would have only trimmed",
     voyage_record.LEAVE: "left",
     supervision.NOT_TAKEN: "was not followed by the helm on",
 }

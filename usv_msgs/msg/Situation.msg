@@ -86,6 +86,7 @@ float64 helm_capture  # m
 float64 helm_course   # rad: what it would steer by itself, from the leg's course
 
 float64 crab     # rad: the heading that holds the boat on the leg, from the leg's course
+float64 set_in_doubt  # m/s: the standard deviation of set_in
 float64 side     # 1 where the real turn goes to port, and -1 where it is mirrored
 float64 trouble  # on the supervisor's settings the boat: 1 circles, 2 stalls, 3 weaves; else 0
 float64 caution  # how often that has happened on this voyage

@@ -19,7 +19,7 @@ RECORDED = (
 )
 # A second costs 1 where the error is this share of the stock voyage's mean; that of the line
 # error, on a line.
-ERROR_SHARE, ERROR_SHARE_ALONE, LINE_SHARE = 0.35, 0.5, 0.45
+ERROR_SHARE, ERROR_SHARE_ALONE, LINE_SHARE = 0.35, 0.5, 0.35
 # For a second's rudder travel as on the stock voyage. It is dearer where a voyage spends more.
 RUDDER_PRICE, LINE_RUDDER_PRICE = 0.12, 0.02
 TIME_PRICE = 0.1

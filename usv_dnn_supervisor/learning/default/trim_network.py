@@ -25,6 +25,7 @@ NAMES = (
     *("yaw_rate", "slow_yaw_rate", "pace", "reported_pace", "hard_speed", "turn_speed"),
     *("gain", "turn_rate", "lag", "delay", "confidence", "misfit", "slide", "slow_slide"),
     *("helm_period", "fix_period", "position_noise", "yaw_noise", "boat_length"),
+    "set_in_doubt",
 )
 
 

@@ -183,7 +183,7 @@ CONDITIONS = {
     "legs of 2 to 10 m": Condition(_on_short_legs),
     "repeated waypoints": Condition(_with_repeats),
     "turns of 180 degrees": Condition(_to_and_fro),
-    "lanes closer than the slip radius": Condition(_on_close_lanes, weight=2),
+    "lanes closer than the slip radius": Condition(_on_close_lanes, weight=4),
     "our computer dies": Condition(dies=True, weight=0),
 }
 # Training also has those two kinds of boat on ordinary days, and any boat off its usual speed.

@@ -19,6 +19,7 @@ WANTED = tuple(
     map(Wanted, (record.DECISION, record.OUTCOME, record.MODE, record.STATE, trim_block.SWITCH))
 )
 NOT_TAKEN = "not taken"  # it said that it retuned, but the helm never showed those settings
+TRIM, WOULD_TRIM = "trim", "would_trim"  # on the mission's settings
 SHORTEST_SPELL_S = 1.0  # of standing down; a shorter one is a hand-over between behaviours
 
 
@@ -120,6 +121,8 @@ def _decided(turn: Turn, made: record.DecisionRecord, shown: Array) -> Turn:
         and not (abs(shown - wanted) <= ROUNDING).all(1).any()
     ):
         action = NOT_TAKEN
+    if action == record.LEAVE and plan.trim:
+        action = WOULD_TRIM if record.NOT_APPLIED in made.reason else TRIM
     turn = turn._replace(action=action, reason=made.reason)
     if math.isfinite(made.mission_error):
         turn = turn._replace(mission_level=made.mission_level, mission_error_m=made.mission_error)

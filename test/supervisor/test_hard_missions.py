@@ -60,18 +60,17 @@ def test_the_boat_is_no_worse_off_than_on_stock(name, retune, trim):
     beyond = np.nanmax(stock.excess(fleet))
     further = ours["max_error"].max() - theirs["max_error"].max()
     means = [(states["error_sum"] / states["scored_s"]).mean() for states in (ours, theirs)]
-    if name == "repeated waypoints" and not retune:
-        assert further < 5 and beyond < 1  # a miss that docs/benchmark.md states
-    else:
-        assert further <= 0.5 and beyond <= 0.5 and means[0] <= 1.05 * means[1]
+    assert further <= 0.5 and beyond <= 0.5 and means[0] <= 1.05 * means[1]
 
 
 def test_a_survey_whose_cross_legs_are_skipped_is_held_on_every_lane():
     lanes = Behaviour("lanes", route_of([(0, 30), *survey(4, 150, 10)]), 1.5, Settings(8, 1, 2), 15)
-    fleet = Fleet([Scenario(load_boat("otter")[0], lanes, sea=Sea(0, 0.4))])
+    fleet = Fleet(
+        [Scenario(load_boat("otter")[0], lanes, sea=Sea(0, 0.4), seed=n) for n in range(8)]
+    )
     supervisor = Supervisor().permitted(trim=True)
     fleet.equip(supervisor.permissions)
     stock = Stock(fleet)
     supervise(fleet, supervisor)
-    assert fleet.states["line_error"] / fleet.states["line_s"] < 0.2
+    assert (fleet.states["line_error"] / fleet.states["line_s"]).max() < 0.2
     assert np.nanmax(stock.excess(fleet)) <= 0.5

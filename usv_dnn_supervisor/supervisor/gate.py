@@ -26,7 +26,7 @@ class Margins(NamedTuple):
 
     # By how much each of DNN-1's risks may exceed that on the mission's settings.
     cut_risk: float = 0.06
-    pass_risk: float = 0.03
+    pass_risk: float = 0.05
     stray_risk: float = 0.008
     frozen_risk: float = 0.04
     worse_risk: float = 0.25

@@ -30,6 +30,7 @@ class Margins(NamedTuple):
     stray_risk: float = 0.008
     frozen_risk: float = 0.04
     worse_risk: float = 0.25
+    trimmed_cut: float = 0.5  # of the first counts where we both retune and trim
     own_share: float = 0.9  # of the mission's risk counts: where all is risky, we must lessen it
     # The first four are for a plan that lowers the logarithm of the error by this much. A smaller
     # gain is worth less risk, and a larger one a little more. With 0, the gain does not count.
@@ -37,6 +38,7 @@ class Margins(NamedTuple):
     # Trim alone may hold a straight of so many seconds whatever it would do in the turn, since that
     # is decided again when it comes near; but not on a boat whose risks are greater than these.
     straight_s: float = 40.0
+    straight_own_pass: float = 0.04  # on the mission's settings
     straight_cut: float = 0.2
     straight_stray: float = 0.06
     # Where the next two legs are shorter than this together, one plan cuts several corners.
@@ -130,6 +132,7 @@ def objections(
     most = _most_risks(known, own, forecasts, margins)
     straight = known.to_go - letting_go(known.lead, known.capture_radius, known.speed)
     holds_line = ~retunes & (known.follows_line * straight > margins.straight_s * known.speed)
+    holds_line &= own.pass_risk < margins.straight_own_pass
     most["pass_risk"] = np.where(holds_line, 1.0, most["pass_risk"])
     most["cut_risk"] = np.maximum(most["cut_risk"], holds_line * margins.straight_cut)
     most["stray_risk"] = np.maximum(most["stray_risk"], holds_line * margins.straight_stray)
@@ -158,6 +161,8 @@ def _most_risks(
         risk: margins.most(risk, getattr(own, risk), wariness if risk == "worse_risk" else boldness)
         for risk in RISKS
     }
+    both = known.may_retune * known.may_trim
+    most["cut_risk"] -= both * (1 - margins.trimmed_cut) * boldness * margins.cut_risk
     short = (known.leg_after > 0) & (known.leg_out + known.leg_after < margins.short_legs)
     most["cut_risk"] = most["cut_risk"] * np.where(short, ON_SHORT_LEGS, 1.0)
     return most

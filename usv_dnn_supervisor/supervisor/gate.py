@@ -31,6 +31,7 @@ class Margins(NamedTuple):
     frozen_risk: float = 0.04
     worse_risk: float = 0.25
     trimmed_cut: float = 0.5  # of the first counts where we both retune and trim
+    alone_pass: float = 0.4  # of the second counts for trim alone, which cannot move a wheel-over
     own_share: float = 0.9  # of the mission's risk counts: where all is risky, we must lessen it
     # The first four are for a plan that lowers the logarithm of the error by this much. A smaller
     # gain is worth less risk, and a larger one a little more. With 0, the gain does not count.
@@ -157,12 +158,13 @@ def _most_risks(
     if margins.usual_gain:
         worth = np.log(own.mean_error / forecasts.mean_error) / margins.usual_gain
         boldness = wariness * np.minimum(np.maximum(worth, 0.01), MOST_WORTH)
-    most = {
-        risk: margins.most(risk, getattr(own, risk), wariness if risk == "worse_risk" else boldness)
-        for risk in RISKS
-    }
     both = known.may_retune * known.may_trim
-    most["cut_risk"] -= both * (1 - margins.trimmed_cut) * boldness * margins.cut_risk
+    shares = dict.fromkeys(RISKS, boldness) | {
+        "cut_risk": boldness * np.where(both, margins.trimmed_cut, 1.0),
+        "pass_risk": boldness * np.where(known.may_trim - both, margins.alone_pass, 1.0),
+        "worse_risk": wariness,
+    }
+    most = {risk: margins.most(risk, getattr(own, risk), shares[risk]) for risk in RISKS}
     short = (known.leg_after > 0) & (known.leg_out + known.leg_after < margins.short_legs)
     most["cut_risk"] = most["cut_risk"] * np.where(short, ON_SHORT_LEGS, 1.0)
     return most

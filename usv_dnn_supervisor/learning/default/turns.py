@@ -52,6 +52,7 @@ TOO_FAR, STRAYS, LOST = (0.1, 0.5), (1.5, 5.0), (6.0, 15.0)
 MARGINS = gate.Margins(
     *(0.04, 0.025, 0.008, 0.03, 0.25),
     trimmed_cut=1.0,
+    alone_pass=1.0,
     own_share=0.9,
     usual_gain=0.0,
     straight_s=math.inf,

@@ -13,6 +13,7 @@ from usv_dnn_supervisor.guidance.behaviour import Leg
 from usv_dnn_supervisor.guidance.settings import Plan
 from usv_dnn_supervisor.report.content import Voyage
 from usv_dnn_supervisor.runtime.launcher import Launcher, keep_to_this_machine, ros_arguments
+from usv_dnn_supervisor.runtime.node_table import NODES
 from usv_dnn_supervisor.runtime.signals import end_with
 from usv_dnn_supervisor.sim.community.vessel import Vessel
 from usv_dnn_supervisor.supervisor.decision import Decision
@@ -57,8 +58,12 @@ def _sail(name: str, boat: Entry, time_warp: float) -> Voyage:
         arguments = ros_arguments(parameters | tied_to(vessel.port, state_dir), namespace, "error")
         with Launcher(arguments) as nodes, Probe(namespace) as probe:
             decisions, receipts = probe.record(topics.DECISION), probe.record(topics.RECEIPT)
-            deadline = time.monotonic() + START_TIMEOUT_S
-            while not vessel.wait_for_supervisor(0.5):
+            # ROS may take longer to find our probe than the boat takes to reach its first turn.
+            beats, deadline = probe.record(topics.HEALTH), time.monotonic() + START_TIMEOUT_S
+            while not (
+                vessel.serve(lambda: NODES.keys() <= {beat.name for beat in beats}, 0.5)
+                and vessel.wait_for_supervisor(0.5)
+            ):
                 if not nodes.tend() or time.monotonic() > deadline:
                     raise InputError("the supervisor's nodes did not start")
             result = vessel.sail()

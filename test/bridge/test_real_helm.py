@@ -380,7 +380,7 @@ def spawned(mission):
     ids=["clone", "spawn", "duration"],
 )
 def test_a_finished_boat_stays_finished(new_mission, behaviours, options):
-    mission = new_mission(behaviours).start_all(*options).deploy()
+    mission = new_mission(behaviours).start_all("--corridor=20", *options).deploy()
     mission.retuned()
     mission.until(lambda: "event=death" in str(mission.texts("IVPHELM_LIFE_EVENT")))
     mission.sail(10)

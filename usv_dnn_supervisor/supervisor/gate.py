@@ -39,7 +39,7 @@ class Margins(NamedTuple):
     # Trim alone may hold a straight of so many seconds whatever it would do in the turn, since that
     # is decided again when it comes near; but not on a boat whose risks are greater than these.
     straight_s: float = 40.0
-    straight_own_pass: float = 0.04  # on the mission's settings
+    straight_own_pass: float = 0.04  # on the mission's settings; twice this if we may retune
     straight_cut: float = 0.2
     straight_stray: float = 0.06
     # Where the next two legs are shorter than this together, one plan cuts several corners.
@@ -133,7 +133,7 @@ def objections(
     most = _most_risks(known, own, forecasts, margins)
     straight = known.to_go - letting_go(known.lead, known.capture_radius, known.speed)
     holds_line = ~retunes & (known.follows_line * straight > margins.straight_s * known.speed)
-    holds_line &= own.pass_risk < margins.straight_own_pass
+    holds_line &= own.pass_risk < margins.straight_own_pass * (1 + known.may_retune)
     most["pass_risk"] = np.where(holds_line, 1.0, most["pass_risk"])
     most["cut_risk"] = np.maximum(most["cut_risk"], holds_line * margins.straight_cut)
     most["stray_risk"] = np.maximum(most["stray_risk"], holds_line * margins.straight_stray)

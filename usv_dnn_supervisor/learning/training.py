@@ -10,7 +10,7 @@ from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.learning.card import Figures, card
 from usv_dnn_supervisor.learning.dataset import Dataset, Recipe
 from usv_dnn_supervisor.learning.default.laps import LAPS, Progress
-from usv_dnn_supervisor.learning.export import Network, export_error, to_onnx
+from usv_dnn_supervisor.learning.export import Network, export_error, files_of
 from usv_dnn_supervisor.learning.paper import networks
 from usv_dnn_supervisor.storage import writing_in
 
@@ -52,12 +52,11 @@ def train(data: Dataset, recipe: Recipe, seed: int, out: Path, effort: float = 1
         raise InputError(f"the dataset has too few turns of level {1 + counts.index(0)}: make more")
     with writing_in(out):
         model = _TRAINERS[recipe.model](data, recipe, np.random.default_rng(seed), effort)
-        files, errors = {}, []
-        for name, network in model.networks.items():
-            files[f"{name}.onnx"] = contents = to_onnx(network)
-            errors.append(
-                export_error(network, contents, model.held_out.inputs(network.inputs)[:, 0])
-            )
+        files = dict(files_of(model.networks))
+        errors = [
+            export_error(network, contents, model.held_out.inputs(network.inputs)[:, 0])
+            for network, contents in zip(model.networks.values(), files.values(), strict=True)
+        ]
         if not np.max(errors) <= MOST_EXPORT_ERROR:
             raise InputError(
                 f"training failed: the exported networks are off by {np.max(errors):g}"

@@ -5,6 +5,7 @@ from typing import Any
 
 from usv_msgs import msg
 
+from usv_dnn_supervisor.moos.voyage_record import NOT_APPLIED
 from usv_dnn_supervisor.nodes import topics
 from usv_dnn_supervisor.nodes.base import SupervisorNode
 from usv_dnn_supervisor.nodes.messages import from_message, to_message
@@ -24,7 +25,7 @@ def _name(turn: Any) -> tuple[int, int, float]:
 
 def _in_words(decision: Any, receipt: Any) -> str:
     turn, plan = decision.turn, decision.plan
-    why_not = f"; not applied: {receipt.reason}" if receipt.reason else ""
+    why_not = f"; {NOT_APPLIED}: {receipt.reason}" if receipt.reason else ""
     what = "trim, on the mission's settings"
     if decision.retune:
         what = (

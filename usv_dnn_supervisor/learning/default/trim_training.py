@@ -103,10 +103,8 @@ def train_trim(
         fleets, parts = zip(*across_processes(sail_round, jobs), strict=True)
         steps = Experience(*map(np.concatenate, zip(*parts, strict=True)))
         excess = (steps.excess - steps.excess.mean()) / np.abs(steps.excess).mean()
-        steps, weights = (
-            steps._replace(excess=excess.clip(-40, 40)),
-            (learner.trim.layers, learner.critic),
-        )
+        steps = steps._replace(excess=excess.clip(-40, 40))
+        weights = learner.trim.layers, learner.critic
         for rows in np.resize(random.permutation(len(excess)), (BATCHES_A_ROUND, BATCH)):
             batch = Experience(*(array.take(rows, axis=0) for array in steps))
             weights, moments = step(weights, moments, rate, batch)

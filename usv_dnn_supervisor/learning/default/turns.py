@@ -198,10 +198,8 @@ def _sail_and_try(fleet: Fleet, policy: Policy, random: np.random.Generator) -> 
 
 def _two_voyages(recipe: Recipe, files: Files | None, lap: int, part: range) -> Dataset:
     """Those of the boats with these numbers."""
-    seed, policy = (
-        f"training {recipe.seed} {lap} {part.start}",
-        Policy.of(files) if files else BY_RULE,
-    )
+    seed = f"training {recipe.seed} {lap} {part.start}"
+    policy = Policy.of(files) if files else BY_RULE
     boats = Boats(seed, recipe.hulls, TRIM_SHARE)
     random, parts = np.random.default_rng(Random(seed).getrandbits(63)), []
     for new in (len(part), 0):

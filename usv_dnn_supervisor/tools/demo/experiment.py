@@ -11,6 +11,7 @@ from typing import NamedTuple
 from usv_dnn_supervisor.errors import InputError
 from usv_dnn_supervisor.guidance.behaviour import Leg
 from usv_dnn_supervisor.guidance.settings import Plan
+from usv_dnn_supervisor.moos.voyage_record import NOT_APPLIED
 from usv_dnn_supervisor.report.content import Voyage
 from usv_dnn_supervisor.runtime.launcher import Launcher, keep_to_this_machine, ros_arguments
 from usv_dnn_supervisor.runtime.node_table import NODES
@@ -74,6 +75,8 @@ def _sail(name: str, boat: Entry, time_warp: float) -> Voyage:
         if reason := why_not.get(heard.turn.time, "the voyage ended first"):
             own = decision.mission_forecast
             plan = Plan.holding(from_message(Leg, heard.turn.leg).settings)
-            decision = Decision(plan, False, f"{decision.reason}; not applied: {reason}", own, own)
+            decision = Decision(
+                plan, False, f"{decision.reason}; {NOT_APPLIED}: {reason}", own, own
+            )
         by_step[heard.turn.step] = decision
     return reported_voyage(name, scenario, result, by_step)

@@ -6,11 +6,11 @@ from copy import copy
 import numpy as np
 
 from usv_dnn_supervisor.estimation import steering
-from usv_dnn_supervisor.guidance.geometry import Array
+from usv_dnn_supervisor.guidance.geometry import Array, Reals
 from usv_dnn_supervisor.supervisor import gate
 from usv_dnn_supervisor.supervisor.decision import Supervisor
 from usv_dnn_supervisor.supervisor.networks import LosEstimator
-from usv_dnn_supervisor.supervisor.situation import columns
+from usv_dnn_supervisor.supervisor.situation import Situation, columns
 
 NO_GATE = "DNN-1's check"
 _STEERING = ("gain", "turn_rate", "lag", "delay", "learned_speed", "confidence", "misfit")
@@ -29,8 +29,9 @@ def ablations(whole: Supervisor) -> dict[str, Callable[[Array], Array]]:
     one_lead = copy(whole)
     one_lead.estimator = _OneLead(one_lead.directory)
 
-    def told(situations: Array, **changes: Array) -> Array:
-        return whole.decide_all(np.stack(columns(situations)._replace(**changes), axis=-1))
+    def told(situations: Array, **changes: Reals) -> Array:
+        changed = Situation._make(situations.T)._replace(**changes)
+        return whole.decide_all(np.stack(changed, axis=-1))
 
     def no_boat(situations: Array) -> Array:
         known, nothing = columns(situations), np.zeros(steering.EVIDENCE_SIZE)

@@ -103,22 +103,24 @@ class Behaviour:
         points, last = self.points, self.steps - 1
 
         def waypoint(at: int) -> Point:
-            return origin if at < 0 else points[int(min(at, last)) % len(points)]
+            return origin if at < 0 else points[(at if at < last else int(last)) % len(points)]
 
-        def corners(way: int, count: int) -> list[int]:
-            """The steps of the next so many points ahead (1) or astern (-1), without repeats."""
-            found = [step]
+        def corners(way: int, count: int) -> tuple[list[Point], int]:
+            """The next so many points ahead (1) or astern (-1) without repeats; the last's step."""
+            found, found_at = [end], step
             for at in range(step + way, step + way * _MOST_REPEATS, way):
-                if math.dist(waypoint(at), waypoint(found[-1])) > SAME_POINT:
-                    found.append(at)
+                if math.dist(point := waypoint(at), found[-1]) > SAME_POINT:
+                    found.append(point)
+                    found_at = at
                 if len(found) > count or not -1 < at < last:
                     break
-            return (found + found[-1:] * count)[1 : count + 1]
+            return (found + found[-1:] * count)[1 : count + 1], found_at
 
-        start, end, astern = waypoint(step - 1), waypoint(step), corners(-1, 2)
-        came_from, behind, out, onward, beyond = map(waypoint, astern + corners(1, 3))
+        start, end = waypoint(step - 1), waypoint(step)
+        (came_from, behind), behind_at = corners(-1, 2)
+        (out, onward, beyond), _ = corners(1, 3)
         # Without `lead_to_start` the way to the first waypoint is no leg to be near to.
-        before = behind if self.lead_to_start or astern[1] >= 0 else came_from
+        before = behind if self.lead_to_start or behind_at >= 0 else came_from
         return Leg(
             *(*before, *start, *end, *waypoint(step + 1), *waypoint(step + 2)),
             self.speed,

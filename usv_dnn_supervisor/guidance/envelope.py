@@ -7,12 +7,14 @@ import numpy as np
 
 from usv_dnn_supervisor.guidance.behaviour import Leg
 from usv_dnn_supervisor.guidance.geometry import Array, Reals, distance
-from usv_dnn_supervisor.guidance.settings import Settings
+from usv_dnn_supervisor.guidance.settings import Plan, Settings
 
 # All in metres, and all multiples of the one decimal in which the helm reads settings back.
 MIN_LEAD, MAX_LEAD = 0.5, 40.0
 MIN_DAMPER, MAX_DAMPER = 0.1, 20.0
 MIN_CAPTURE = 0.5
+# Of the fields of `Plan` after the capture radius.
+_LEAST, _MOST = np.array([(MIN_LEAD, MIN_LEAD, MIN_DAMPER, 0), (MAX_LEAD, MAX_LEAD, MAX_DAMPER, 1)])
 
 UPDATE_DELAY_S = 2.0  # from the helm moving on to its having our next update, at a 1 Hz helm
 
@@ -72,8 +74,8 @@ def usual_corridor(boat_length: float) -> float:
 
 def plan_bounds(min_capture: Reals, max_capture: Reals) -> tuple[Array, Array]:
     """The least and the most of each field of a `Plan`, along a new last axis."""
-    low = np.tile((0, MIN_LEAD, MIN_LEAD, MIN_DAMPER, 0), (*np.shape(min_capture), 1))
-    high = np.tile((0, MAX_LEAD, MAX_LEAD, MAX_DAMPER, 1), (*np.shape(max_capture), 1))
+    low, high = np.empty((2, *np.shape(min_capture), len(Plan._fields)))
+    low[..., 1:], high[..., 1:] = _LEAST, _MOST
     low[..., 0], high[..., 0] = min_capture, max_capture
     return low, high
 

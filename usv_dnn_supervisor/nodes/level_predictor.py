@@ -2,13 +2,12 @@
 
 from typing import Any
 
-from usv_msgs import msg
-
 from usv_dnn_supervisor.nodes import topics
 from usv_dnn_supervisor.nodes.base import SupervisorNode
-from usv_dnn_supervisor.nodes.messages import check_fields, from_message, to_message
+from usv_dnn_supervisor.nodes.messages import check_fields
 from usv_dnn_supervisor.nodes.neighbours import Inbox, load_model, pass_on
 from usv_dnn_supervisor.supervisor.decision import assess
+from usv_dnn_supervisor.supervisor.ingest import Turn
 from usv_dnn_supervisor.supervisor.networks import Forecast
 from usv_dnn_supervisor.supervisor.situation import Situation
 
@@ -26,6 +25,5 @@ class LevelPredictorNode(SupervisorNode):
         self._assessments = self.publisher(topics.ASSESSMENT)
         Inbox(self, topics.APPROACH, self._on_approach)
 
-    def _on_approach(self, approach: Any) -> None:
-        assessment = assess(self._predictor, from_message(Situation, approach.situation))
-        pass_on(self._assessments, to_message(msg.Assessment, assessment, turn=approach.turn))
+    def _on_approach(self, turn: Turn, situation: Situation) -> None:
+        pass_on(self._assessments, turn, assess(self._predictor, situation))

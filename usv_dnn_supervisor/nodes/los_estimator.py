@@ -2,13 +2,11 @@
 
 from typing import Any
 
-from usv_msgs import msg
-
 from usv_dnn_supervisor.nodes import topics
 from usv_dnn_supervisor.nodes.base import SupervisorNode
-from usv_dnn_supervisor.nodes.messages import from_message, to_message
 from usv_dnn_supervisor.nodes.neighbours import Inbox, load_model, pass_on
 from usv_dnn_supervisor.supervisor.decision import Assessment
+from usv_dnn_supervisor.supervisor.ingest import Turn
 
 
 class LosEstimatorNode(SupervisorNode):
@@ -23,6 +21,5 @@ class LosEstimatorNode(SupervisorNode):
         self._proposals = self.publisher(topics.PROPOSAL)
         Inbox(self, topics.ASSESSMENT, self._on_assessment)
 
-    def _on_assessment(self, heard: Any) -> None:
-        proposal = self._supervisor.propose(from_message(Assessment, heard))
-        pass_on(self._proposals, to_message(msg.Proposal, proposal, assessment=heard))
+    def _on_assessment(self, turn: Turn, assessment: Assessment) -> None:
+        pass_on(self._proposals, turn, self._supervisor.propose(assessment))

@@ -8,10 +8,11 @@ from usv_msgs import msg
 from usv_dnn_supervisor.moos.voyage_record import NOT_APPLIED
 from usv_dnn_supervisor.nodes import topics
 from usv_dnn_supervisor.nodes.base import SupervisorNode
-from usv_dnn_supervisor.nodes.messages import from_message, to_message
-from usv_dnn_supervisor.nodes.neighbours import Inbox
+from usv_dnn_supervisor.nodes.messages import fill
+from usv_dnn_supervisor.nodes.neighbours import Inbox, give_way
 from usv_dnn_supervisor.nodes.pictures import MARKERS, turn_markers
 from usv_dnn_supervisor.supervisor.decision import Proposal, decide
+from usv_dnn_supervisor.supervisor.ingest import Turn
 
 
 def _where(turn: Any) -> str:
@@ -55,6 +56,7 @@ class LosPublisher(SupervisorNode):
         self._recent: deque[Any] = deque(maxlen=4)
         self._applied: deque[Any] = deque(maxlen=4)  # by their receipts
         self._ended: Any = None  # the last decision whose turn is over
+        self._blank = msg.Decision()  # made ahead, since that takes longer than filling it
         self._decisions = self.publisher(topics.DECISION)
         self._results = self.publisher(topics.TURN_RESULT)
         self._markers = self.publisher(MARKERS)
@@ -69,10 +71,12 @@ class LosPublisher(SupervisorNode):
             decision = self._recent[-1]
             self._markers.publish(turn_markers(decision, applied=decision in self._applied))
 
-    def _on_proposal(self, heard: Any) -> None:
-        proposal = from_message(Proposal, heard)
-        decision = to_message(msg.Decision, decide(proposal), turn=heard.assessment.turn)
+    def _on_proposal(self, turn: Turn, proposal: Proposal) -> None:
+        decision = fill(self._blank, decide(proposal))
+        fill(decision.turn, turn)
         self._decisions.publish(decision)
+        give_way()
+        self._blank = msg.Decision()
         self._recent.append(decision)
         if not _acts(decision):
             self.get_logger().info(f"{_where(decision.turn)} is left alone: {decision.reason}")

@@ -29,10 +29,11 @@ def to_message(message_type: Any, record: Any, **others: Any) -> Any:
 
     One of the others may stand for a field of the tuple, which is then not converted.
     """
-    return _fill(message_type(**others), record, others)
+    return fill(message_type(**others), record, others)
 
 
-def _fill(message: Any, record: Any, given: Container[str] = ()) -> Any:
+def fill(message: Any, record: Any, given: Container[str] = ()) -> Any:
+    """Sets a message's fields to those of a named tuple, but for the `given` ones."""
     kinds = _kinds(message.__class__)
     for name, value in zip(record._fields, record, strict=True):
         if name in given:
@@ -40,7 +41,7 @@ def _fill(message: Any, record: Any, given: Container[str] = ()) -> Any:
         if kinds[name] in _SCALARS:  # a message takes no int or numpy number for a float
             setattr(message, name, kinds[name](value))
         elif hasattr(value, "_fields"):
-            _fill(getattr(message, name), value)
+            fill(getattr(message, name), value)
         else:
             setattr(message, name, [float(item) for item in value])
     return message

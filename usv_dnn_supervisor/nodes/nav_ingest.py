@@ -102,10 +102,6 @@ class NavIngest(SupervisorNode):
             outcome = msg.Outcome(turn=to_message(msg.Turn, turn), mean_error=error, level=level)
             self._outcomes.publish(outcome)
         while self._ingest.approaches:
-            turn, situation = self._ingest.approaches.popleft()
-            approach = msg.Approach(
-                turn=to_message(msg.Turn, turn), situation=to_message(msg.Situation, situation)
-            )
-            pass_on(self._approaches, approach)
+            pass_on(self._approaches, *self._ingest.approaches.popleft())
         if asked := self._ingest.take_trim_situation():
             self._trim_situations.publish(to_message(msg.TrimSituation, asked))

@@ -149,10 +149,7 @@ class Supervisor:
     def _propose_each(self, assessments: Sequence[Assessment]) -> list[Proposal]:
         rows = np.array([assessment.situation for assessment in assessments])
         rows[:, Situation._fields.index("may_trim")] *= bool(self.trim)
-        own = Forecast._make(
-            np.array(field)[:, None]
-            for field in zip(*(a.forecast for a in assessments), strict=True)
-        )
+        own = Forecast.column([assessment.forecast for assessment in assessments])
         wishes = self.estimator.wishes(rows)
         with np.errstate(all="ignore"):  # what is not a number is named below
             plans = gate.candidates(rows, wishes)

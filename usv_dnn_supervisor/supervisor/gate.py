@@ -139,16 +139,16 @@ def objections(
     most["stray_risk"] = np.maximum(most["stray_risk"], holds_line * margins.straight_stray)
     moves_first = (known.follows_line == 0) & (plans[..., 0] != known.capture_radius)
     against: list[Reals] = [
-        np.zeros(retunes.shape, bool),
-        ~np.isfinite(sum(forecasts[2:]) + np.sum(forecasts.probabilities, axis=-1)),
-        np.broadcast_to(_may_be_carried_off(known, margins), retunes.shape),
+        none := np.zeros(retunes.shape, bool),
+        ~np.isfinite(np.array(forecasts[2:]).sum(0) + np.asarray(forecasts.probabilities).sum(-1)),
+        none | _may_be_carried_off(known, margins),
         *(getattr(forecasts, risk) > most[risk] for risk in RISKS),
         forecasts.more_rudder > margins.more_rudder,
         forecasts.more_peak > np.where(moves_first, margins.first_peak, margins.more_peak),
         forecasts.error_high > own.error_high,
         (forecasts.mean_error >= own.mean_error) | (retunes & (own.level <= GOOD)),
     ]
-    return np.asarray(np.argmax(against, axis=0))
+    return np.asarray(np.array(against).argmax(axis=0))
 
 
 def _most_risks(

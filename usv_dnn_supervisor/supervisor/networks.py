@@ -51,11 +51,19 @@ class Forecast(NamedTuple):
     more_rudder: float = 0.0  # added rudder travel, as a share of that in an average turn
     more_peak: float = 0.0  # by which the largest error grows, as a share; negative if it falls
 
+    @classmethod
+    def column(cls, forecasts: Sequence["Forecast"]) -> "Forecast":
+        """As for many situations with one plan each."""
+        levels, shares = (np.array([[one[at]] for one in forecasts]) for at in (0, 1))
+        return cls._make((levels, shares, *np.array([one[2:] for one in forecasts]).T[..., None]))
+
     def each(self, plans: int | NDArray[np.intp]) -> list["Forecast"]:
         """Out of many, for each situation the forecast of its plan of this index."""
-        rows = np.arange(len(np.asarray(self.level)))
-        fields = (np.asarray(field)[rows, plans].tolist() for field in self)
-        return [Forecast(level, tuple(p), *rest) for level, p, *rest in zip(*fields, strict=True)]
+        levels = np.asarray(self.level)
+        at = np.arange(len(levels)), plans
+        shares, rest = np.asarray(self.probabilities)[at], np.array(self[2:])[:, at[0], at[1]].T
+        fields = zip(levels[at].tolist(), shares.tolist(), rest.tolist(), strict=True)
+        return [Forecast(level, tuple(shares), *rest) for level, shares, rest in fields]
 
 
 def model_directory(model: str | Path) -> Path:
@@ -101,7 +109,9 @@ class _Network:
                 raise ValueError("its metadata does not fit its graph")
             self._columns = np.array([offered.index(name) for name in card["inputs"]])
             self._outputs: list[str] = card["outputs"]
-            self._checked = [Situation._fields.index(name) for name in card["ranges"]]
+            self._checked = np.array(
+                [Situation._fields.index(name) for name in card["ranges"]], int
+            )
             self._low, self._high = np.array([*card["ranges"].values()], float).reshape(-1, 2).T
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             cause = f"its metadata lacks {error}" if isinstance(error, KeyError) else error
@@ -109,7 +119,7 @@ class _Network:
 
     def outside(self, situations: Array) -> NDArray[np.bool_]:
         """For each situation, whether each of its checked fields is outside the trained range."""
-        values = situations[..., self._checked]
+        values = situations.take(self._checked, axis=-1)
         return np.asarray(~((self._low <= values) & (values <= self._high)))
 
     def out_of_range(self, situation: Situation) -> str:
@@ -150,7 +160,7 @@ class LevelPredictor(_Network):
             given = _without_risks(
                 given, columns(situations[:, None]), Plan(*np.moveaxis(plans, -1, 0))
             )
-        shares = np.stack([given[name] for name in LEVEL_OUTPUTS], axis=-1)
+        shares = np.array([given[name] for name in LEVEL_OUTPUTS]).transpose(1, 2, 0)
         fields = (
             1 + shares.argmax(axis=-1),
             shares,
@@ -198,7 +208,7 @@ class LosEstimator(_Network):
         given = {"capture_radius": known.capture_radius, "trim": known.may_trim} | self._run(
             situations
         )
-        return np.stack([given[name] for name in Plan._fields], axis=-1)
+        return np.array([given[name] for name in Plan._fields]).T
 
 
 class TrimNetwork(_Network):
@@ -211,4 +221,4 @@ class TrimNetwork(_Network):
     def trims(self, situations: Array) -> Array:
         """A row with the fields of `Trim` for each situation, mirrored as that is."""
         given = self._run(situations)
-        return np.stack([given[name] for name in Trim._fields], axis=-1)
+        return np.array([given[name] for name in Trim._fields]).T

@@ -204,18 +204,29 @@ def describe_in(turn: Any, leg: Leg, fix: Fix, state: EstimatorState, watch: Wat
     turn.caution = watch.caution
 
 
+_PLACES = {name: place for place, name in enumerate(Situation._fields)}
+
+
+class _Columns:
+    def __init__(self, situations: Reals) -> None:
+        self._situations = situations
+
+    def __getattr__(self, name: str) -> Reals:
+        return self._situations[..., _PLACES[name]]
+
+
 def columns(situations: Reals) -> Any:
-    """A `Situation` whose every field is a column of these rows."""
-    return Situation._make(np.moveaxis(situations, -1, 0))
+    """Stands for a `Situation` whose every field is a column of these rows."""
+    return _Columns(situations)
 
 
-_HOLDING = [Situation._fields.index(name) for name in ("capture_radius", "lead", "lead", "damper")]
+_HOLDING = np.array([_PLACES[name] for name in ("capture_radius", "lead", "lead", "damper")])
 
 
 def mission_plans(situations: Array) -> Array:
     """For each row, the plan that holds the mission's own settings, with no trim."""
     plans = np.zeros((len(situations), len(Plan._fields)), situations.dtype)
-    plans[:, : len(_HOLDING)] = situations[:, _HOLDING]
+    plans[:, : len(_HOLDING)] = situations.take(_HOLDING, axis=1)
     return plans
 
 

@@ -7,7 +7,7 @@ after subscribing, and take all that comes before its echo as history.
 import math
 import os
 
-from usv_dnn_supervisor.bridge import navigation
+from usv_dnn_supervisor.bridge import navigation, traffic
 from usv_dnn_supervisor.bridge.clock import MoosClock
 from usv_dnn_supervisor.bridge.display import APPCAST_REQUEST, Display
 from usv_dnn_supervisor.bridge.helm.state import SILENCE_S, HelmState
@@ -57,6 +57,7 @@ class Connection:
         self.retuner = Retuner(store, allowance, writers, self.outbox)
         self.trimmer = Trimmer(helm, clock, self.outbox)
         self.navigation = navigation.Navigation()
+        self.traffic = traffic.Traffic(vehicle, helm)
         self._thinning = Thinning(self.outbox)
         self.display = Display(self.outbox, vehicle)
         self.caught_up = False
@@ -72,6 +73,8 @@ class Connection:
         self.outbox.subscribe(ECHO, _TIME, _TICK, _START, LEDGER_VARIABLE, DISPLACED_VARIABLE)
         self.outbox.subscribe(_STATE, _RESULT, _SETTINGS, _ACTIVE, _VARIABLES, _LIFE, _OLD)
         self.outbox.subscribe(f"{_STATUS}*", APPCAST_REQUEST, _ANY_HEADING, *navigation.VARIABLES)
+        self.outbox.subscribe_anew(traffic.OWN_REPORT, traffic.OWN_REPORT_S)
+        self.outbox.subscribe(traffic.ALERT, *traffic.REPORTS)
         self._subscribe_to_what_is_known()
 
     def hear(self, message: Message, now: float) -> None:
@@ -82,6 +85,9 @@ class Connection:
                 self._hear_navigation(message)
         elif key in self.retuner.authorship.variables:
             self._hear_update(message)
+        elif key in traffic.VARIABLES:
+            # Another vessel's stamp is by its own clock.
+            self.traffic.hear(message, self._clock.time(now) if self.caught_up else message.time)
         elif key == ECHO:
             self._hear_echo(message.text, now)
         elif key == _TIME:

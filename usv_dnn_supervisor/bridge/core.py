@@ -239,12 +239,17 @@ class Bridge:
         status = status_of(helm, self._ledger)
         if not status.reason:
             status = self._permit(live, status, now)
-        if status.reason:
-            return status
+        return status if status.reason else self._held_back(live, status, now)
+
+    def _held_back(self, live: Connection, status: HelmStatus, now: float) -> HelmStatus:
+        """Adds why we do not act now on a behaviour that we could help, if we do not."""
         if hindrance := self._hindrance(live, status.name):
             return status._replace(reason=hindrance)
         if not self.active:
             return status._replace(reason="shadow mode", routine=True)
+        fix, time = live.navigation.fix, self.clock.time(now)
+        if status.leg and (vessel := live.traffic.reason(status.leg, fix, time)):
+            return status._replace(reason=vessel, routine=True)
         if status.may_retune and not self._verified(status.name):
             reason = f"waiting for {excerpt(status.name)} to show its settings"
             return status._replace(reason=reason, routine=True)

@@ -47,7 +47,7 @@ class HelmState:
         self.weights: dict[str, float] = {}  # of the behaviours that were active while we trimmed
         self.ending: set[str] = set()  # those that stopped in this tick, and may be gone by its end
         self._spawned: set[str] = set()
-        self._heard_start = False
+        self.heard_start = False  # we have heard all its mail since its first tick
         self._stated_at = self.ticked_at = -math.inf
 
     @property
@@ -55,6 +55,11 @@ class HelmState:
         """The active behaviours that have a say in the course."""
         kinds = self.kinds
         return [n for n in self.active or () if not can_act.leaves_course_alone(kinds.get(n, ""))]
+
+    @property
+    def static_kinds(self) -> list[str]:
+        """The known types of the behaviours that were not spawned from a template."""
+        return [kind for name, kind in self.kinds.items() if name not in self._spawned]
 
     def obstacle(self) -> str:
         """What about the helm itself keeps us from helping any behaviour; empty if nothing."""
@@ -112,7 +117,7 @@ class HelmState:
         """The helm has made a decision."""
         self.ticks += 1
         self.ticked_at, self.ending = now, set()
-        if self._heard_start and self.ticks > 1 and self.variables is None:
+        if self.heard_start and self.ticks > 1 and self.variables is None:
             self.variables = {}  # it posts them at its first tick, if there are any
 
     def hear_start(self) -> None:
@@ -120,7 +125,7 @@ class HelmState:
         stated_at = self._stated_at
         self.forget()
         self.active, self.shows_settings = (), False
-        self._heard_start, self._stated_at = True, stated_at
+        self.heard_start, self._stated_at = True, stated_at
 
     def hear_birth(self, birth: Birth) -> None:
         """Takes word of a new behaviour."""
@@ -172,7 +177,7 @@ class HelmState:
         if status.event == "completed":
             self.ending.add(name)
         if name not in self.progress:
-            self.progress[name] = RouteProgress(from_the_start=self._heard_start)
+            self.progress[name] = RouteProgress(from_the_start=self.heard_start)
         self.progress[name].hear(status, self.behaviour(name), fix)
 
     def reroute(self, name: str) -> None:
@@ -182,7 +187,7 @@ class HelmState:
 
     def lose_touch(self) -> None:
         """Mail has been missed. A new MOOSDB will not know the update variables, so those stay."""
-        self.ticks, self.active, self._heard_start = 0, None, False
+        self.ticks, self.active, self.heard_start = 0, None, False
         self._stated_at = self.ticked_at = -math.inf
         for progress in self.progress.values():
             progress.interrupt()

@@ -37,7 +37,9 @@ def test_the_networks_see_estimates_both_cold_and_warm():
 
 @pytest.fixture
 def one_short_lap(monkeypatch):
-    monkeypatch.setattr(laps, "LAPS", (laps.LAPS[0]._replace(trim_rounds=10, boats=1),))
+    monkeypatch.setattr(
+        laps, "LAPS", (laps.LAPS[0]._replace(trim=laps.LAPS[1].trim._replace(rounds=10), boats=1),)
+    )
     monkeypatch.setattr(training, "LAPS", laps.LAPS)
     monkeypatch.setattr(trim_training, "BOATS_A_FLEET", 10)
 

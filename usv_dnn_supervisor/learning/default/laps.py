@@ -13,9 +13,10 @@ from usv_dnn_supervisor.learning.default.los_estimator import (
     train_estimator,
 )
 from usv_dnn_supervisor.learning.default.reader import inputs_of, ranges_of
-from usv_dnn_supervisor.learning.default.trim_training import Learner, train_trim
+from usv_dnn_supervisor.learning.default.trim_rounds import Learner
+from usv_dnn_supervisor.learning.default.trim_training import Stage, new_learner, train_trim
 from usv_dnn_supervisor.learning.default.turns import family_turns
-from usv_dnn_supervisor.learning.export import Network, files_of
+from usv_dnn_supervisor.learning.export import Network, files_of, to_onnx
 from usv_dnn_supervisor.learning.layers import Schedule
 from usv_dnn_supervisor.supervisor.situation import columns
 
@@ -25,8 +26,7 @@ HELD_OUT = 20  # one boat in so many
 class Lap(NamedTuple):
     """What is done, in this order."""
 
-    trim_rounds: int
-    trim_rates: tuple[float, float]  # of learning, in the first round and in the last
+    trim: Stage | None
     boats: float  # whose turns are labelled, as a multiple of those in the dataset
     predictor: Schedule
     estimator: Schedule
@@ -37,11 +37,26 @@ def _wide(steps: int, batch: int, rate: float, decay: float) -> Schedule:
 
 
 LAPS = (
-    Lap(0, (0, 0), 0, _wide(800, 384, 0.03, 0.15), Schedule(600, 256, 0.002, 0.01)),
-    Lap(60, (1e-3, 7e-4), 2, _wide(1500, 512, 0.02, 0.2), _wide(800, 384, 0.01, 0.01)),
-    Lap(170, (7e-4, 4e-5), 4, _wide(2500, 640, 0.015, 0.2), _wide(1200, 384, 0.01, 0.01)),
-    Lap(0, (0, 0), 6, _wide(3500, 768, 0.015, 0.15), _wide(1500, 384, 0.01, 0.01)),
-    Lap(0, (0, 0), 7, _wide(9000, 768, 0.012, 0.1), _wide(4000, 512, 0.01, 0.01)),
+    Lap(None, 0, _wide(800, 384, 0.03, 0.15), Schedule(600, 256, 0.002, 0.01)),
+    Lap(
+        Stage(80, (8e-3, 4e-3), (0.6, 0.55)),
+        2,
+        _wide(1500, 512, 0.02, 0.2),
+        _wide(800, 384, 0.01, 0.01),
+    ),
+    Lap(
+        Stage(150, (5e-3, 2e-3), (0.55, 0.4)),
+        3,
+        _wide(2500, 640, 0.015, 0.2),
+        _wide(1200, 384, 0.01, 0.01),
+    ),
+    Lap(
+        Stage(170, (3e-3, 1e-4), (0.4, 0.18)),
+        6,
+        _wide(3500, 768, 0.015, 0.15),
+        _wide(1500, 384, 0.01, 0.01),
+    ),
+    Lap(None, 8, _wide(9000, 768, 0.012, 0.1), _wide(4000, 512, 0.01, 0.01)),
 )
 
 
@@ -67,7 +82,7 @@ class Progress(NamedTuple):
             filled = np.where(np.isnan(data.situations), usual, data.situations)
             data = Dataset.joined([replace(data, situations=filled), fresh])
         predictor = PredictorWeights.new(data, random)
-        learner = Learner.new(recipe, random)
+        learner = new_learner(recipe, random)
         estimator = EstimatorWeights.new(predictor, random)
         return cls(predictor, estimator, learner, *data.holding_out(HELD_OUT))
 
@@ -84,9 +99,9 @@ class Progress(NamedTuple):
         """One lap further."""
         lap, (predictor, estimator, learner, training, held_out) = LAPS[number], self
         random = np.random.default_rng([seed, number])
-        if lap.trim_rounds:
-            rates = np.linspace(*lap.trim_rates, max(round(effort * lap.trim_rounds), 1)).tolist()
-            learner = train_trim(learner, files_of(self.networks()), recipe, rates, random)
+        if lap.trim:
+            dnn2 = to_onnx(self.networks()["dnn2"])
+            learner = train_trim(learner, dnn2, recipe, lap.trim.scaled(effort), random)
             # What an earlier trim network did is no guide to this one.
             training = training[columns(training.situations).may_trim == 0]
         if lap.boats:

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from usv_dnn_supervisor.guidance.geometry import Array
-from usv_dnn_supervisor.learning.dataset import Floats
 from usv_dnn_supervisor.sim.batch.fleet import Fleet, Indices
 from usv_dnn_supervisor.sim.batch.stock import Stock
 from usv_dnn_supervisor.sim.physics.records import Records
@@ -15,19 +14,22 @@ from usv_dnn_supervisor.sim.physics.records import Records
 RECORDED = (
     *("time", "leg", "past_middle", "error", "error_sum", "line_error", "on_line"),
     *("rudder_travel", "line_rudder", "cut", "peak", "closest_behind"),
-    *("x", "y", "yaw", "surge", "sway", "yaw_rate", "desired_rudder"),
+    *("x", "y", "yaw", "surge", "sway", "yaw_rate", "rudder", "desired_rudder"),
+    *("wave", "wave_rate", "fix_x", "fix_y", "next_helm"),
 )
-# A second costs 1 where the error is this share of the stock voyage's mean; that of the line
-# error, on a line.
-ERROR_SHARE, ERROR_SHARE_ALONE, LINE_SHARE = 0.35, 0.5, 0.35
+# A second costs 1 where the error is the voyage's own mean, so that a tenth less is worth the same
+# on every boat. That mean counts as at most these shares of the stock voyage's, so that large
+# errors count in full.
+ERROR_SHARE, ERROR_SHARE_ALONE = 0.5, 0.75
+LINE_SHARE = 0.35  # on a line, so much of the stock voyage's line error costs about 1 more
 # For a second's rudder travel as on the stock voyage. It is dearer where a voyage spends more.
-RUDDER_PRICE, LINE_RUDDER_PRICE = 0.12, 0.02
+RUDDER_PRICE, LINE_RUDDER_PRICE = 0.27, 0.02
+USUAL_RUDDER = 1.1  # of the stock voyage's, with the noise of training
 TIME_PRICE = 0.1
 # For each metre beyond what is allowed, less a margin, up to so many metres.
 FINES = {"pass": (40.0, 0.1, 1.0), "cut": (40.0, 0.15, 1.0), "peak": (4.0, -0.5, 20.0)}
 STUCK_FINE = 100.0
 MOST_A_STEP = 150.0
-SECRETS = 18  # the columns that `secrets` gives
 
 
 class Steps(NamedTuple):
@@ -42,7 +44,7 @@ class Steps(NamedTuple):
         return np.append(self.voyages[1:] != self.voyages[:-1], True)
 
 
-def _prices(fleet: Fleet, stock: Stock) -> dict[str, Array]:
+def prices_of(fleet: Fleet, stock: Stock) -> dict[str, Array]:
     """For each voyage, by the total of the state that each is paid on."""
     theirs = stock.states
 
@@ -50,13 +52,14 @@ def _prices(fleet: Fleet, stock: Stock) -> dict[str, Array]:
         return np.asarray(theirs[total] / (theirs[seconds] + 1) + least)
 
     alone = fleet.first_supervisions["watch"]["may_retune"] == 0
-    error = np.where(alone, ERROR_SHARE_ALONE, ERROR_SHARE) * rate("error_sum", "scored_s", 0.1)
+    most = np.where(alone, ERROR_SHARE_ALONE, ERROR_SHARE) * rate("error_sum", "scored_s", 0.1)
+    error = np.minimum(fleet.states["error_sum"] / (fleet.states["scored_s"] + 1) + 0.03, most)
     spent = (fleet.states["rudder_travel"] + 10) / (theirs["rudder_travel"] + 10)
     return {
         "error_sum": 1 / error,
         "line_error": 1 / (LINE_SHARE * rate("line_error", "line_s", 0.1) + 0.3 * error),
         "rudder_travel": RUDDER_PRICE
-        * spent.clip(0.8, 2) ** 2.3
+        * (spent / USUAL_RUDDER).clip(0.7, 1.8) ** 3
         / rate("rudder_travel", "scored_s", 0.3),
         "line_rudder": LINE_RUDDER_PRICE / rate("line_rudder", "line_s", 0.3),
         "time": np.full(len(fleet), TIME_PRICE),
@@ -76,7 +79,7 @@ def costs(fleet: Fleet, stock: Stock, steps: Steps) -> Array:
     """From each step to the next, or to the end of its voyage."""
     states, results, last = steps.states, fleet.results, steps.last
     total = STUCK_FINE * (last & ~fleet.states["finished"][steps.voyages])
-    for name, price in _prices(fleet, stock).items():
+    for name, price in prices_of(fleet, stock).items():
         after = np.where(last, fleet.states[name][steps.voyages], np.roll(states[name], -1))
         total += price[steps.voyages] * (after - states[name])
 
@@ -93,29 +96,3 @@ def costs(fleet: Fleet, stock: Stock, steps: Steps) -> Array:
     for name, excess in (("cut", deeper), ("peak", wider)):
         total += _fined(fleet, steps, name, excess, turn + (states[name] >= results[name][turn]))
     return np.asarray(np.minimum(total, MOST_A_STEP))
-
-
-def secrets(fleet: Fleet, stock: Stock, steps: Steps, sides: Array) -> Floats:
-    """What the critic knows and the boat cannot: the true state, the limits and the prices."""
-    states, legs = steps.states, fleet.legs.take(steps.states["leg"])
-    leg, prices = states["leg"], _prices(fleet, stock)
-    turn, price = leg - ~states["past_middle"], prices["error_sum"][steps.voyages]
-    course = np.arctan2(legs["end_y"] - legs["start_y"], legs["end_x"] - legs["start_x"])
-    east, north = states["x"] - legs["start_x"], states["y"] - legs["start_y"]
-    sea, heading = fleet.setups["sea"].take(steps.voyages), states["yaw"] - course
-    set_ = sea["current_north"] * np.cos(course) - sea["current_east"] * np.sin(course)
-    across = states["surge"] * np.sin(heading) + states["sway"] * np.cos(heading) + set_
-    signed = (
-        price * (north * np.cos(course) - east * np.sin(course)),
-        price * across,
-        *(states["sway"], states["yaw_rate"], states["desired_rudder"] / 20),
-    )
-    plain = (
-        *(price * states["error"], states["on_line"], states["surge"] / legs["speed"]),
-        *(np.log(each[steps.voyages]) for each in [*prices.values()][:-1]),
-        *(stock.allowed_cut[turn] - states["cut"], stock.allowed_cut[leg]),
-        *(states["closest_behind"] - stock.allowed_pass[leg - 1], stock.allowed_pass[leg]),
-        *(stock.results["peak"][turn] - states["error"], price * stock.results["mean_error"][leg]),
-    )
-    rows = np.stack([*(sides * column for column in signed), *plain], axis=-1, dtype=np.float32)
-    return np.asarray(np.arcsinh(np.nan_to_num(rows)))

@@ -12,11 +12,9 @@ from usv_dnn_supervisor.learning.layers import Layers, new_layers, silu, through
 from usv_dnn_supervisor.sim.batch.rule import Rule
 from usv_dnn_supervisor.supervisor.situation import Situation
 
-WIDTHS = (128, 96, 64)
+WIDTHS = (160, 128, 64)
 ACTIONS = 2  # the logarithm of a factor on the rule's lead, and a correction to its heading
 FINE = 0.04  # rad; the correction is this times `sinh`, so fine on a line and coarse in a turn
-FIRST_SPREAD = np.log([0.3, 0.6], dtype=np.float32)  # of the actions, in training
-LEAST_SPREAD = np.array([0.1, 0.12], np.float32)
 # The fields that it reads as they are. It reads most of the others as ratios.
 NAMES = (
     *("speed", "angle", "next_angle", "angle_behind", "leg_s", "last", "corridor", "extra_passing"),
@@ -25,12 +23,12 @@ NAMES = (
     *("yaw_rate", "slow_yaw_rate", "pace", "reported_pace", "hard_speed", "turn_speed"),
     *("gain", "turn_rate", "lag", "delay", "confidence", "misfit", "slide", "slow_slide"),
     *("helm_period", "fix_period", "position_noise", "yaw_noise", "boat_length"),
-    "set_in_doubt",
+    *("set_in_doubt", "capture_line", "hard_rate", "straight_speed"),
 )
 
 
 class TrimWeights(NamedTuple):
-    """The network in training. It also gives the logarithm of each action's spread."""
+    """The network in training."""
 
     situations: Reader
     layers: Layers
@@ -39,7 +37,7 @@ class TrimWeights(NamedTuple):
     def new(cls, situations: Array, random: np.random.Generator) -> "TrimWeights":
         """Untrained, it steers as the rule does. Its scaling is taken from these situations."""
         reader = Reader.of(inputs_of(situations), NAMES)
-        widths = (reader.scalings.width, *WIDTHS, 2 * ACTIONS)
+        widths = (reader.scalings.width, *WIDTHS, ACTIONS)
         return cls(reader, new_layers(random, widths, last=0.01))
 
     def network(self) -> Network:
@@ -51,14 +49,8 @@ class TrimWeights(NamedTuple):
         return Network(forward, INPUTS, Trim._fields, {})
 
 
-def spreads(do: Operations, raw: Tensor) -> Tensor:
-    """How widely training scatters each action."""
-    logarithms = do.pick(raw, range(ACTIONS, 2 * ACTIONS)) + FIRST_SPREAD
-    return do.exp(do.minimum(logarithms, 0.3)) + LEAST_SPREAD
-
-
 def trims(do: Operations, rows: Tensor, actions: Tensor) -> Tensor:
-    """Rows of `Trim`, for the actions in the first columns."""
+    """Rows of `Trim`, for rows of actions."""
     lead, crab, correction = Rule().trim(cast("Situation", Columns(do, rows)))
     held = do.minimum(do.maximum(actions, -4.0), 4.0)
     factor, angle = do.exp(do.pick(held, [0])), do.sinh(do.pick(held, [1])) * FINE

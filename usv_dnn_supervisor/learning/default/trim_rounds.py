@@ -1,10 +1,7 @@
-"""Sails a fleet with noise on the trim network's actions, and judges each step by a critic.
-
-The critic also knows the true boat. It says which steps did better than was to be expected.
-"""
+"""Sails a fleet with noise on the trim network's actions, and judges each step by a critic."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,22 +12,30 @@ from usv_dnn_supervisor.learning.dataset import Floats
 from usv_dnn_supervisor.learning.default import trim_costs
 from usv_dnn_supervisor.learning.default.reader import INPUTS, inputs_of
 from usv_dnn_supervisor.learning.default.trim_costs import RECORDED, Steps
-from usv_dnn_supervisor.learning.default.trim_network import ACTIONS, TrimWeights, spreads, trims
+from usv_dnn_supervisor.learning.default.trim_critic import USUAL_VALUE, secrets_of, value
+from usv_dnn_supervisor.learning.default.trim_network import ACTIONS, TrimWeights, trims
 from usv_dnn_supervisor.learning.default.voyages import Boats
 from usv_dnn_supervisor.learning.export import NUMPY, Network, Operations, Tensor, runner, to_onnx
-from usv_dnn_supervisor.learning.layers import Layers, new_layers, silu, through
-from usv_dnn_supervisor.learning.model_files import Files, as_supervisor
+from usv_dnn_supervisor.learning.layers import Layers, silu, through
+from usv_dnn_supervisor.learning.model_files import as_estimator
 from usv_dnn_supervisor.sim.batch.fleet import Fleet, Indices
 from usv_dnn_supervisor.sim.batch.stock import Stock
 from usv_dnn_supervisor.sim.physics.records import STATE, record_type
 from usv_dnn_supervisor.supervisor import gate
 from usv_dnn_supervisor.supervisor.situation import Situation
 
-CRITIC = (128, 96, 64)
-DISCOUNT, TRACE = 0.96, 0.85  # for a step of a second
-USUAL_VALUE = 25.0  # the critic gives the `asinh` of a share of this
+# For a step of a second. A short trace leans on the critic, and so is less noisy.
+DISCOUNT, TRACE = 0.96, 0.45
+PATIENCE = 1.5  # times the stock voyage's time and a minute; a boat that takes longer is stuck
 _NOISES, _SIDE = 1 << 16, Situation._fields.index("side")
 _RECORD = record_type(*((name, STATE[name]) for name in RECORDED))
+
+
+class Learner(NamedTuple):
+    """The network and its critic."""
+
+    trim: TrimWeights
+    critic: Layers
 
 
 class Experience(NamedTuple):
@@ -42,17 +47,6 @@ class Experience(NamedTuple):
     actions: Floats
     excess: Floats  # by how much it cost more than expected
     values: Floats  # what the critic should have said, as a share of `USUAL_VALUE`
-
-
-def new_critic(trim: TrimWeights, random: np.random.Generator) -> Layers:
-    """Untrained."""
-    inputs = trim.situations.scalings.width + trim_costs.SECRETS
-    return new_layers(random, (inputs, *CRITIC, 1), last=0.1)
-
-
-def value(do: Any, critic: Layers, features: Tensor, secrets: Tensor) -> Tensor:
-    """What the critic expects the rest of each voyage to cost."""
-    return through(do, critic, do.join([features, secrets]), silu)[:, 0] + 1.0
 
 
 class _Round(NamedTuple):
@@ -71,19 +65,23 @@ def _explorer(trim: TrimWeights) -> tuple[Callable[[Floats], Floats], NDArray[np
     def forward(do: Operations, rows: Tensor) -> Tensor:
         features, noise = trim.situations(do, rows), do.pick(rows, range(-ACTIONS, 0))
         raw = through(do, trim.layers, features, silu)
-        actions = do.pick(raw, range(ACTIONS)) + spreads(do, raw) * noise
+        actions = raw + noise
         return do.join([trims(do, rows, actions), actions, raw, features])
 
-    ends = np.cumsum([len(Trim._fields), ACTIONS, 2 * ACTIONS, trim.situations.scalings.width])
+    ends = np.cumsum([len(Trim._fields), ACTIONS, ACTIONS, trim.situations.scalings.width])
     network = Network(forward, (*INPUTS, *["noise"] * ACTIONS), ("",) * ends[-1], {})
     return runner(to_onnx(network)), ends
 
 
 def _sail(
-    fleet: Fleet, trim: TrimWeights, plans: Callable[[Array], Array], random: np.random.Generator
+    fleet: Fleet,
+    trim: TrimWeights,
+    plans: Callable[[Array], Array],
+    spread: float,
+    random: np.random.Generator,
 ) -> _Round:
     # Each voyage has its own stretch of the noise, so the threads' order changes nothing.
-    noises = random.standard_normal((_NOISES, ACTIONS), np.float32)
+    noises = spread * random.standard_normal((_NOISES, ACTIONS), np.float32)
     next_noise, kept = random.integers(_NOISES, size=len(fleet)), []
     explore, ends = _explorer(trim)
 
@@ -106,23 +104,28 @@ def _excess_costs(costs: Array, values: Array, last: Tensor) -> Array:
     """By how much each step and those after it cost more than expected: generalised advantages."""
     excess = costs + DISCOUNT * ~last * np.roll(values, -1) - values
     carried, reach = DISCOUNT * TRACE * ~last, 1
-    while reach < 32:  # doubling the reach each time sums the series in a few passes
+    while reach < 8:  # doubling the reach each time sums the series in a few passes
         excess = excess + carried * np.roll(excess, -reach)
         carried, reach = carried * np.roll(carried, -reach), 2 * reach
     return np.asarray(excess)
 
 
 def sail_round(
-    boats: Boats, count: int, files: Files, trim: TrimWeights, critic: Layers, seed: int
+    boats: Boats, count: int, dnn2: bytes, learner: Learner, spread: float, seed: int
 ) -> tuple[Boats, Experience]:
-    """Sails so many new boats on the plans of this model's DNN-2, and hands `boats` back."""
-    wishes, random = as_supervisor(files).estimator.wishes, np.random.default_rng(seed)
+    """Sails so many new boats on this DNN-2's plans, and hands `boats` back.
+
+    `spread` is the standard deviation of the noise on each action.
+    """
+    (trim, critic), wishes, random = learner, as_estimator(dnn2).wishes, np.random.default_rng(seed)
     with boats.fleet(count) as fleet:
         stock = Stock(fleet)
+        patience = PATIENCE * stock.states["time"] + 60
+        fleet.first_voyages["deadline"] = np.where(stock.states["finished"], patience, 0)
         steps, sides, actions, raw, features = _sail(
-            fleet, trim, lambda turns: gate.unchecked(turns, wishes(turns)), random
+            fleet, trim, lambda turns: gate.unchecked(turns, wishes(turns)), spread, random
         )
-    secrets = trim_costs.secrets(fleet, stock, steps, sides)
+    secrets = secrets_of(fleet, stock, steps, sides)
     # In pieces that fit the processor's cache.
     pieces = (slice(at, at + 512) for at in range(0, len(secrets), 512))
     said = np.concatenate([value(NUMPY, critic, features[at], secrets[at]) for at in pieces])
@@ -131,6 +134,5 @@ def sail_round(
     targets = (values + excess) / USUAL_VALUE
     # Where much is at stake the costs scatter widely, and would drown the rest.
     excess /= np.sqrt(values.clip(5))
-    rows = np.flatnonzero(stock.states["finished"][steps.voyages])
     arrays = (features, secrets, raw, actions, excess, targets)
-    return boats, Experience(*(array[rows].astype(np.float32, copy=False) for array in arrays))
+    return boats, Experience(*(array.astype(np.float32, copy=False) for array in arrays))

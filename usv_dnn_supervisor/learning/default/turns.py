@@ -34,7 +34,8 @@ from usv_dnn_supervisor.supervisor import gate
 from usv_dnn_supervisor.supervisor.situation import columns, mission_plans
 
 BOATS_AT_ONCE = 500  # so that memory does not grow with the dataset, beyond its rows
-TRIM_SHARE = 0.5  # of the voyages
+ORDINARY_SHARE = 0.4  # of the boats
+TRIM_SHARE = 0.55  # of the voyages
 SHADOW_SHARE = 0.08  # of the voyages, which are left alone
 # A turn's trials are the mission's plan, one of the gate's candidates, and these around the
 # policy's. The spread is that of the logarithms of a plan's settings. That of the turn's lead is
@@ -200,7 +201,7 @@ def _two_voyages(recipe: Recipe, files: Files | None, lap: int, part: range) -> 
     """Those of the boats with these numbers."""
     seed = f"training {recipe.seed} {lap} {part.start}"
     policy = Policy.of(files) if files else BY_RULE
-    boats = Boats(seed, recipe.hulls, TRIM_SHARE)
+    boats = Boats(seed, recipe.hulls, TRIM_SHARE, ORDINARY_SHARE)
     random, parts = np.random.default_rng(Random(seed).getrandbits(63)), []
     for new in (len(part), 0):
         with boats.fleet(new) as fleet:

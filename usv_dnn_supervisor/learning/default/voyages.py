@@ -28,7 +28,6 @@ from usv_dnn_supervisor.sim.scenarios.hull_files import load_boat
 from usv_dnn_supervisor.sim.scenarios.scenario import Scenario
 from usv_dnn_supervisor.supervisor.situation import MOST_EXTRA_PASSING, WIDEST_CORRIDOR
 
-ORDINARY_SHARE = 0.4  # of the boats; the rest are in a hard condition
 OWN_HULL_SHARE = 0.4
 TRIM_ALONE_SHARE = 0.3  # of the voyages with trim
 TUNING_TRIES = 25
@@ -52,12 +51,14 @@ def _with_flaws(random: Random, cruising: Cruising) -> Cruising:
     return replace(boat, hull=replace(boat.hull, **flaws)), speed
 
 
-def _draw(random: Random, own: Sequence[Cruising]) -> tuple[Condition, Scenario, Scenario]:
+def _draw(
+    random: Random, own: Sequence[Cruising], ordinary_share: float
+) -> tuple[Condition, Scenario, Scenario]:
     if own and random.random() < OWN_HULL_SHARE:
         condition, cruising = Condition(), _own_boat(random, own)
     else:
         [hard] = random.choices(_HARD, _WEIGHTS)
-        condition = Condition() if random.random() < ORDINARY_SHARE else hard
+        condition = Condition() if random.random() < ordinary_share else hard
         cruising = _with_flaws(random, condition.boat(random))
     return condition, *draw_pair(random, condition, cruising)
 
@@ -82,9 +83,15 @@ def _as_permitted(random: Random, scenario: Scenario, permissions: Permissions) 
 class Boats:
     """Deals out equipped fleets. It can be handed to another process, and back."""
 
-    def __init__(self, seed: str, hulls: Sequence[str], trim_share: float) -> None:
-        """`hulls` are mixed into the family, and `trim_share` of the voyages may be trimmed."""
+    def __init__(
+        self, seed: str, hulls: Sequence[str], trim_share: float, ordinary_share: float
+    ) -> None:
+        """`hulls` are mixed into the family, and `trim_share` of the voyages may be trimmed.
+
+        `ordinary_share` of the boats are on ordinary voyages, and the rest in a hard condition.
+        """
         self._random, self._trim_share = Random(seed), trim_share
+        self._ordinary_share = ordinary_share
         self._own = [load_boat(hull) for hull in hulls]
         self._second: list[Scenario] = []
         self._profiles: list[Profile] = []
@@ -96,7 +103,7 @@ class Boats:
         It must be sailed under a supervisor inside the `with`, which gives the boats' profiles.
         """
         random = self._random
-        drawn = [_draw(random, self._own) for _ in range(boats)]
+        drawn = [_draw(random, self._own, self._ordinary_share) for _ in range(boats)]
         voyages = [voyage for _, *pair in drawn for voyage in pair]
         if tuned := [at for at in range(2 * boats) if drawn[at // 2][0].tuned]:
             best = well_tuned([voyages[at] for at in tuned], TUNING_TRIES)

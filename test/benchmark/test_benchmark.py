@@ -30,7 +30,7 @@ def test_the_shipped_model_on_the_validation_set():
     contest = Contest(cases(validation_boats(), "validation"), Supervisor())
     contest.sail_ours()
     figures = summarise(contest)["contenders"]
-    for name, most in {WARM: 0.72, TRIM_ALONE: 0.63, TRIM_WARM: 0.49}.items():
+    for name, most in {WARM: 0.72, TRIM_ALONE: 0.57, TRIM_WARM: 0.40}.items():
         assert figures[name]["mean_error"]["ratio"] <= most and not figures[name]["unfinished"]
         assert figures[name]["rudder_travel"]["ratio"] <= 1.15
         assert 0.87 <= contest.forecasts[name].inside_interval <= 0.93

@@ -192,3 +192,17 @@ def test_a_wrong_model_file_is_named(tmp_path, spoil, message):
     with pytest.raises(InputError, match=message) as error:
         decision.Supervisor(folder)
     assert "dnn1.onnx" in str(error.value)
+
+
+def test_less_risk_is_taken_before_the_boat_has_been_seen_to_turn(supervisor, turn):
+    slightly = told(supervisor, Plan(7, 3, 3, 1), shorter_is_better(cut_risk=0.07))
+    calm = turn._replace(set_in=0.0, push_in=0.0)
+    assert slightly(calm._replace(confidence=0.5)).retune
+    assert not slightly(calm._replace(confidence=0.1)).retune
+
+
+def test_trim_alone_leaves_a_boat_that_answers_slowly(supervisor, turn):
+    alone = turn._replace(may_retune=0.0, may_trim=1.0)
+    assert supervisor(alone).plan.trim
+    slow = supervisor(alone._replace(lag=4.0, slide=3.0))
+    assert not slow.plan.trim and "answers too slowly for trim alone" in slow.reason

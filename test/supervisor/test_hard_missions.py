@@ -63,12 +63,13 @@ def test_the_boat_is_no_worse_off_than_on_stock(name, retune, trim):
     assert further <= 0.5 and beyond <= 0.5 and means[0] <= 1.05 * means[1]
 
 
-def test_a_survey_whose_cross_legs_are_skipped_is_held_on_every_lane():
+@pytest.mark.parametrize("retune", [True, False])
+def test_a_survey_whose_cross_legs_are_skipped_is_held_on_every_lane(retune):
     lanes = Behaviour("lanes", route_of([(0, 30), *survey(4, 150, 10)]), 1.5, Settings(8, 1, 2), 15)
     fleet = Fleet(
         [Scenario(load_boat("otter")[0], lanes, sea=Sea(0, 0.4), seed=n) for n in range(8)]
     )
-    supervisor = Supervisor().permitted(trim=True)
+    supervisor = Supervisor().permitted(retune=retune, trim=True)
     fleet.equip(supervisor.permissions)
     stock = Stock(fleet)
     supervise(fleet, supervisor)

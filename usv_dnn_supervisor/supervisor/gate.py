@@ -18,6 +18,7 @@ from usv_dnn_supervisor.supervisor.situation import (
     columns,
     keeps_settings,
     mission_plans,
+    reach_of,
 )
 
 
@@ -26,12 +27,13 @@ class Margins(NamedTuple):
 
     # By how much each of DNN-1's risks may exceed that on the mission's settings.
     cut_risk: float = 0.06
-    pass_risk: float = 0.05
+    pass_risk: float = 0.035
     stray_risk: float = 0.008
     frozen_risk: float = 0.04
     worse_risk: float = 0.25
-    trimmed_cut: float = 0.5  # of the first counts where we both retune and trim
-    alone_pass: float = 0.4  # of the second counts for trim alone, which cannot move a wheel-over
+    trimmed_cut: float = 0.5  # of the first counts where we trim
+    alone_pass: float = 0.6  # of the second counts for trim alone, which cannot move a wheel-over
+    unknown_boat: float = 0.5  # of the first four counts before the boat has been seen to turn
     own_share: float = 0.9  # of the mission's risk counts: where all is risky, we must lessen it
     # The first four are for a plan that lowers the logarithm of the error by this much. A smaller
     # gain is worth less risk, and a larger one a little more. With 0, the gain does not count.
@@ -44,8 +46,8 @@ class Margins(NamedTuple):
     straight_stray: float = 0.06
     # Where the next two legs are shorter than this together, one plan cuts several corners.
     short_legs: float = 25.0  # m
-    # The most that `Forecast` may have of these two.
-    more_rudder: float = 1.5
+    # The most that `Forecast` may have of these two. With trim, twice the rudder is allowed.
+    more_rudder: float = 0.75
     more_peak: float = 0.1
     # The way to the first waypoint is no known line, so its wheel-over is moved only for this.
     first_peak: float = -0.25
@@ -53,6 +55,8 @@ class Margins(NamedTuple):
     # know, and a turn so slow that the current would carry the boat this many metres during it.
     strong_current: float = 0.25
     carried: float = 5.0
+    # Trim alone leaves a boat that sails further than this while it answers a new course.
+    alone_reach: float = 16.0  # m
 
     def most(self, risk: str, own: Reals, boldness: Reals = 1.0) -> Reals:
         """How large a risk may be, where it is `own` on the mission's settings."""
@@ -68,13 +72,14 @@ RISKS = {
 }
 MOST_WORTH = 1.6  # times the margins, for the largest gains
 ON_SHORT_LEGS = 0.3  # times the risk of a cut that is allowed elsewhere
-KNOWN = 0.4  # the confidence from which we know the boat
+SEEN, KNOWN = 0.2, 0.4  # the confidence from which we have seen the boat turn, and know it
 WARY = 0.5  # each trouble on a voyage leaves this share of the margins
 MOST_TROUBLES = 3  # after so many, the rest of the voyage is left alone
 OBJECTIONS = (
     "",
     "DNN-1 gave no number",
     "the current is strong, and might carry the boat off while it turns",
+    "the boat answers too slowly for trim alone, which cannot move a wheel-over",
     *RISKS.values(),
     "it would take much more rudder",
     "it would raise the largest error",
@@ -136,14 +141,19 @@ def objections(
     holds_line &= own.pass_risk < margins.straight_own_pass * (1 + known.may_retune)
     most["pass_risk"] = np.where(holds_line, 1.0, most["pass_risk"])
     most["cut_risk"] = np.maximum(most["cut_risk"], holds_line * margins.straight_cut)
-    most["stray_risk"] = np.maximum(most["stray_risk"], holds_line * margins.straight_stray)
+    # To let go at the end of such a straight has its own risks, so this limit stays for the turn.
+    held_line = known.may_trim * known.along > margins.straight_s * known.speed
+    most["stray_risk"] = np.maximum(
+        most["stray_risk"], (holds_line | held_line) * margins.straight_stray
+    )
     moves_first = (known.follows_line == 0) & (plans[..., 0] != known.capture_radius)
     against: list[Reals] = [
         none := np.zeros(retunes.shape, bool),
         ~np.isfinite(np.array(forecasts[2:]).sum(0) + np.asarray(forecasts.probabilities).sum(-1)),
         none | _may_be_carried_off(known, margins),
+        none | ((known.may_retune == 0) & (reach_of(known) > margins.alone_reach)),
         *(getattr(forecasts, risk) > most[risk] for risk in RISKS),
-        forecasts.more_rudder > margins.more_rudder,
+        forecasts.more_rudder > margins.more_rudder * (1 + known.may_trim),
         forecasts.more_peak > np.where(moves_first, margins.first_peak, margins.more_peak),
         forecasts.error_high > own.error_high,
         (forecasts.mean_error >= own.mean_error) | (retunes & (own.level <= GOOD)),
@@ -158,10 +168,11 @@ def _most_risks(
     if margins.usual_gain:
         worth = np.log(own.mean_error / forecasts.mean_error) / margins.usual_gain
         boldness = wariness * np.minimum(np.maximum(worth, 0.01), MOST_WORTH)
-    both = known.may_retune * known.may_trim
+    boldness = boldness * np.where(known.confidence < SEEN, margins.unknown_boat, 1.0)
+    alone = known.may_trim > known.may_retune
     shares = dict.fromkeys(RISKS, boldness) | {
-        "cut_risk": boldness * np.where(both, margins.trimmed_cut, 1.0),
-        "pass_risk": boldness * np.where(known.may_trim - both, margins.alone_pass, 1.0),
+        "cut_risk": boldness * np.where(known.may_trim, margins.trimmed_cut, 1.0),
+        "pass_risk": boldness * np.where(alone, margins.alone_pass, 1.0),
         "worse_risk": wariness,
     }
     most = {risk: margins.most(risk, getattr(own, risk), shares[risk]) for risk in RISKS}

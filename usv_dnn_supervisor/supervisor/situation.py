@@ -204,6 +204,11 @@ def describe_in(turn: Any, leg: Leg, fix: Fix, state: EstimatorState, watch: Wat
     turn.caution = watch.caution
 
 
+def reach_of(known: Situation) -> Reals:
+    """How far the boat sails while it answers a new course, in metres."""
+    return known.speed / known.gain + known.speed * (abs(known.lag) + abs(known.slide))
+
+
 _PLACES = {name: place for place, name in enumerate(Situation._fields)}
 
 

@@ -9,8 +9,7 @@ import numpy as np
 from usv_dnn_supervisor.learning.dataset import Floats
 from usv_dnn_supervisor.learning.export import NUMPY, Operations, Tensor
 from usv_dnn_supervisor.learning.layers import Scaling
-from usv_dnn_supervisor.sim.batch.rule import reach_of
-from usv_dnn_supervisor.supervisor.situation import Situation
+from usv_dnn_supervisor.supervisor.situation import Situation, reach_of
 
 # A mirrored turn is the same turn, and the gate answers for trouble.
 INPUTS = tuple(name for name in Situation._fields if name not in ("side", "trouble", "caution"))

@@ -54,6 +54,7 @@ MARGINS = gate.Margins(
     *(0.04, 0.025, 0.008, 0.03, 0.25),
     trimmed_cut=1.0,
     alone_pass=1.0,
+    unknown_boat=1.0,
     own_share=0.9,
     usual_gain=0.0,
     straight_s=math.inf,
@@ -62,6 +63,7 @@ MARGINS = gate.Margins(
     more_rudder=math.inf,
     more_peak=math.inf,
     strong_current=math.inf,
+    alone_reach=math.inf,
 )
 
 

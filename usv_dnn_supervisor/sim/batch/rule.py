@@ -10,7 +10,7 @@ import numpy as np
 from usv_dnn_supervisor.guidance.envelope import confine
 from usv_dnn_supervisor.guidance.geometry import Array, Reals
 from usv_dnn_supervisor.guidance.trim import Trim
-from usv_dnn_supervisor.supervisor.situation import Situation, columns
+from usv_dnn_supervisor.supervisor.situation import Situation, columns, reach_of
 
 
 class Rule(NamedTuple):
@@ -46,8 +46,3 @@ class Rule(NamedTuple):
     def trims(self, situations: Array) -> Array:
         """A row of `Trim` for each situation."""
         return np.stack(self.trim(columns(situations)), axis=-1)
-
-
-def reach_of(known: Situation) -> Reals:
-    """How far the boat sails while it answers a new course, in metres."""
-    return known.speed / known.gain + known.speed * (abs(known.lag) + abs(known.slide))

@@ -23,6 +23,8 @@ def clamp(value: float, low: float, high: float) -> float:
 
 def wrap(angle: float) -> float:
     """The same direction, from -pi up to pi."""
+    if -3.0 < angle < 3.0:  # most are, and a division is slow
+        return angle
     return angle - math.tau * math.floor(angle / math.tau + 0.5)
 
 
@@ -43,11 +45,16 @@ def cross_track(ax: float, ay: float, bx: float, by: float, x: float, y: float) 
 
 def distance_to_leg(ax: Reals, ay: Reals, bx: Reals, by: Reals, x: Reals, y: Reals) -> Reals:
     """The distance to the nearest point of the leg, for one position or for arrays of them."""
+    return np.sqrt(squared_to_leg(ax, ay, bx, by, x, y))
+
+
+def squared_to_leg(ax: Reals, ay: Reals, bx: Reals, by: Reals, x: Reals, y: Reals) -> Reals:
+    """Its square."""
     dx, dy = bx - ax, by - ay
     share = ((x - ax) * dx + (y - ay) * dy) / (dx * dx + dy * dy + TINY * TINY)
     share = np.minimum(np.maximum(share, 0.0), 1.0)
     east, north = ax + share * dx - x, ay + share * dy - y
-    return np.sqrt(east * east + north * north)
+    return east * east + north * north
 
 
 def turn_angle(ax: float, ay: float, bx: float, by: float, cx: float, cy: float) -> float:

@@ -15,7 +15,7 @@ from usv_dnn_supervisor.guidance.geometry import (
     along_track,
     cross_track,
     distance,
-    distance_to_leg,
+    squared_to_leg,
 )
 
 REACH_S = 30.0  # further than this from both waypoints, a long leg belongs to no turn
@@ -30,10 +30,10 @@ def tracking_error(leg: Leg, x: Reals, y: Reals) -> Reals:
 
     The repeat of a waypoint is no leg.
     """
-    before = distance_to_leg(leg.before_x, leg.before_y, leg.from_x, leg.from_y, x, y)
-    active = distance_to_leg(leg.from_x, leg.from_y, leg.end_x, leg.end_y, x, y)
-    after = distance_to_leg(leg.end_x, leg.end_y, leg.out_x, leg.out_y, x, y)
-    return np.minimum(active, np.minimum(before, after))
+    before = squared_to_leg(leg.before_x, leg.before_y, leg.from_x, leg.from_y, x, y)
+    active = squared_to_leg(leg.from_x, leg.from_y, leg.end_x, leg.end_y, x, y)
+    after = squared_to_leg(leg.end_x, leg.end_y, leg.out_x, leg.out_y, x, y)
+    return np.sqrt(np.minimum(active, np.minimum(before, after)))
 
 
 @dataclass(frozen=True)

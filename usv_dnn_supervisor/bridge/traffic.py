@@ -1,7 +1,7 @@
 """Other vessels, so that we stand back before the helm begins to avoid one.
 
-Where the boat is at that moment decides the encounter. A few metres to one side can change how close
-it passes, so by then it must be back on the track that it would have had without us.
+Where the boat is at that moment decides the encounter. A few metres to one side can change how
+close it passes, so by then it must be back on the track that it would have had without us.
 """
 
 import math

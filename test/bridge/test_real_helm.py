@@ -375,7 +375,7 @@ def spawned(mission):
     [
         (ONCE.replace("speed = 2", "speed = 2\ntemplating = clone"), []),
         (ONCE + TEMPLATE, ["--bhv=test.bhv"]),
-        (ONCE.replace("speed = 2", "speed = 2\nduration = 45") + TEMPLATE, []),
+        (ONCE.replace("speed = 2", "speed = 2\nduration = 45") + TEMPLATE, ["--model=paper"]),
     ],
     ids=["clone", "spawn", "duration"],
 )

@@ -11,17 +11,13 @@ from usv_dnn_supervisor.nodes.base import SupervisorNode
 from usv_dnn_supervisor.nodes.messages import fill
 from usv_dnn_supervisor.nodes.neighbours import Inbox, give_way
 from usv_dnn_supervisor.nodes.pictures import MARKERS, turn_markers
+from usv_dnn_supervisor.nodes.turn_messages import name_of
 from usv_dnn_supervisor.supervisor.decision import Proposal, decide
 from usv_dnn_supervisor.supervisor.ingest import Turn
 
 
 def _where(turn: Any) -> str:
     return f"the turn at ({turn.leg.end_x:.0f}, {turn.leg.end_y:.0f})"
-
-
-def _name(turn: Any) -> tuple[int, int, float]:
-    """What tells one decision from another, in a `Turn` or a `Receipt`."""
-    return turn.epoch, turn.step, turn.time
 
 
 def _in_words(decision: Any, receipt: Any) -> str:
@@ -91,7 +87,7 @@ class LosPublisher(SupervisorNode):
 
     def _on_receipt(self, receipt: Any) -> None:
         for decision in self._recent:
-            if _acts(decision) and _name(decision.turn) == _name(receipt):
+            if _acts(decision) and name_of(decision.turn) == name_of(receipt):
                 self._applied.extend([decision] * _applied(decision, receipt))
                 self.get_logger().info(_in_words(decision, receipt))
 

@@ -12,8 +12,9 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from usv_dnn_supervisor.nodes.base import SupervisorNode
+from usv_dnn_supervisor.nodes.messages import from_message
 from usv_dnn_supervisor.nodes.topics import Topic
-from usv_dnn_supervisor.nodes.turn_messages import about_turn, turn_and_record
+from usv_dnn_supervisor.nodes.turn_messages import about_turn, name_of, record_in, turn_in
 from usv_dnn_supervisor.supervisor.decision import Supervisor
 from usv_dnn_supervisor.supervisor.ingest import Turn
 
@@ -32,18 +33,18 @@ class Inbox:
     ) -> None:
         """Subscribes. The callback gets the turn, and the record that the message holds."""
         self._callback = callback
-        self._taken: deque[Turn] = deque(maxlen=16)
+        self._taken: deque[object] = deque(maxlen=16)
         _inboxes[node.subscribe(topic, self._hear).topic_name] = self
 
     def hand_over(self, turn: Turn, record: Any) -> None:
         """Takes what is about to be published."""
-        self._taken.append(turn)
+        self._taken.append(name_of(turn))
         self._callback(turn, record)
 
     def _hear(self, message: Any) -> None:
-        turn, record = turn_and_record(message)
-        if turn not in self._taken:
-            self._callback(turn, record)
+        turn = turn_in(message)
+        if name_of(turn) not in self._taken:
+            self._callback(from_message(Turn, turn), record_in(message))
 
 
 def pass_on(publisher: Any, turn: Turn, record: Any) -> None:

@@ -20,10 +20,20 @@ def about_turn(turn: Turn, record: Situation | Assessment | Proposal) -> Any:
     return msg.Approach(turn=to_message(msg.Turn, turn), situation=situation)
 
 
-def turn_and_record(message: Any) -> tuple[Turn, Situation | Assessment | Proposal]:
-    """What one of those holds."""
+def turn_in(message: Any) -> Any:
+    """The `Turn` message in one of those."""
+    return message.assessment.turn if isinstance(message, msg.Proposal) else message.turn
+
+
+def record_in(message: Any) -> Situation | Assessment | Proposal:
+    """The step's record in one of those."""
     if isinstance(message, msg.Proposal):
-        return from_message(Turn, message.assessment.turn), from_message(Proposal, message)
+        return from_message(Proposal, message)
     if isinstance(message, msg.Assessment):
-        return from_message(Turn, message.turn), from_message(Assessment, message)
-    return from_message(Turn, message.turn), from_message(Situation, message.situation)
+        return from_message(Assessment, message)
+    return from_message(Situation, message.situation)
+
+
+def name_of(turn: Any) -> tuple[int, int, float]:
+    """What tells one decision from another, in a `Turn`, its message or a `Receipt`."""
+    return turn.epoch, turn.step, turn.time

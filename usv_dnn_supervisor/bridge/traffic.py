@@ -60,11 +60,16 @@ class Traffic:
         """Takes a value of one of `VARIABLES`, which was true at this MOOS time."""
         if message.key == ALERT:
             self._alert_range = max(self._alert_range, parse_alert_range(message.text))
-        elif (report := parse_node_report(message.text)) and message.key == OWN_REPORT:
-            self._own, name = report, report.name.lower()
+        elif report := parse_node_report(message.text):
+            self._hear_report(report, time, own=message.key == OWN_REPORT)
+
+    def _hear_report(self, report: NodeReport, time: float, *, own: bool) -> None:
+        name = report.name.lower()
+        if own:
+            self._own = report
             self._own_names.add(name)
             self._vessels.pop(name, None)
-        elif report and (name := report.name.lower()) not in self._own_names:
+        elif name not in self._own_names:
             self._vessels[name] = time, report
             if len(self._vessels) > MOST_VESSELS:
                 del self._vessels[name]
